@@ -1,0 +1,4 @@
+library(testthat)
+library(quasifit)
+
+test_check("quasifit")
