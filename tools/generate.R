@@ -25,6 +25,21 @@ write_makevars <- function() {
   ), "src/Makevars")
 }
 
-Rcpp::compileAttributes()
+# Rcpp looks for exports only at the top of src/, so it is shown a flat copy.
+# That copy links to Rcpp alone, which keeps Eigen out of the glue.
+write_glue <- function() {
+  flat <- tempfile()
+  dir.create(file.path(flat, "src"), recursive = TRUE)
+  writeLines("Package: quasifit", file.path(flat, "DESCRIPTION"))
+  writeLines(
+    "useDynLib(quasifit, .registration = TRUE)", file.path(flat, "NAMESPACE")
+  )
+  file.copy(Sys.glob("src/bindings/*.cpp"), file.path(flat, "src"))
+  Rcpp::compileAttributes(flat)
+  glue <- c("R/RcppExports.R", "src/RcppExports.cpp")
+  stopifnot(file.copy(file.path(flat, glue), glue, overwrite = TRUE))
+}
+
+write_glue()
 write_makevars()
 roxygen2::roxygenise(load_code = "source")
