@@ -1,0 +1,57 @@
+// Products of a block of columns with vectors and with itself.
+#ifndef QUASIFIT_KERNEL_PRODUCTS_H
+#define QUASIFIT_KERNEL_PRODUCTS_H
+
+#include "kernel/runtime.h"
+
+namespace quasifit {
+
+// Some of the columns of a wider matrix Z. Coefficients, scores and Gram
+// matrices are indexed by `position`. `rows` is padded to whole packs.
+struct Columns {
+  const double* const* data;
+  const Index* position;
+  Index count;
+  Index rows;
+};
+
+// A column-major matrix whose columns start `stride` apart.
+template <class Value>
+struct Strided {
+  Value* data;
+  Index stride;
+
+  Value* operator[](Index column) const { return data + column * stride; }
+};
+
+void fill(double value, Index rows, double* to);
+
+// to = (from - centre) * scale for `rows` rows, padded with zeros. It also
+// asks the cache for the rows that start at `next`.
+void standardise(const double* from, Index rows, double centre, double scale,
+                 double* to, const double* next);
+
+// out = Z coefficients
+void multiply(const Columns& z, const double* coefficients, double* out);
+
+// The first `count` columns of out = Z coefficients
+void multiply(const Columns& z, Strided<const double> coefficients, Index count,
+              Strided<double> out);
+
+// score += Z' values
+void add_transposed(const Columns& z, const double* values, double* score);
+
+constexpr Index kGramScratchColumns = 4;
+
+// gram += Z' diag(weights) Z, with each pair of columns added to only one of
+// its two cells.
+void add_gram(const Columns& z, const double* weights, Strided<double> scratch,
+              Strided<double> gram);
+
+// out = diag(Z metric Z'), for a symmetric metric.
+void quadratic_forms(const Columns& z, Strided<const double> metric,
+                     double* out);
+
+}  // namespace quasifit
+
+#endif

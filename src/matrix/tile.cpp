@@ -1,0 +1,222 @@
+#include "matrix/tile.h"
+
+#include <algorithm>
+
+namespace quasifit {
+
+void Tile::ColumnSet::clear() {
+  data.clear();
+  position.clear();
+}
+
+void Tile::ColumnSet::add(const double* column, Index place) {
+  data.push_back(column);
+  position.push_back(place);
+}
+
+Columns Tile::ColumnSet::view(Index rows) const {
+  return {data.data(), position.data(), static_cast<Index>(data.size()),
+          padded(rows)};
+}
+
+Tile::Tile(const Design& design, Index capacity)
+    : design_(design), capacity_(capacity) {}
+
+// Storage holds the scratch columns, the dense ones, then the derived ones.
+void Tile::use(const Basis& basis) {
+  basis_ = &basis;
+  replaced_ = basis.aliased;
+  std::vector<Index> live;
+  for (Index k = 0; k < basis.mix.cols(); ++k) {
+    if (basis.aliased[basis.derived[k]] == 0) live.push_back(k);
+    replaced_[basis.derived[k]] = 1;
+  }
+  mix_ = basis.mix(Eigen::all, live);
+  const Index needed = kGramScratchColumns + mix_.cols() +
+                       static_cast<Index>(design_.dense.size());
+  if (storage_.columns() < needed) storage_ = Workspace(capacity_, needed);
+
+  plain_.clear();
+  columns_.clear();
+  Index slot = kGramScratchColumns;
+  for (const DenseColumn& column : design_.dense) {
+    if (basis.aliased[column.position] != 0) continue;
+    const double* data = storage_[slot++];
+    plain_.add(data, column.position);
+    if (replaced_[column.position] == 0) columns_.add(data, column.position);
+  }
+  for (Index k = 0; k < mix_.cols(); ++k) {
+    const Index position = basis.derived[live[k]];
+    mix_(position, k) = 1;
+    columns_.add(storage_[slot++], position);
+  }
+}
+
+void Tile::read(Index first, Index rows) {
+  first_ = first;
+  rows_ = rows;
+  Index slot = kGramScratchColumns;
+  for (const DenseColumn& column : design_.dense) {
+    if (basis_->aliased[column.position] == 0)
+      read_dense(column, storage_[slot++]);
+  }
+  if (design_.sparse_entries() > 0) read_sparse();
+  if (mix_.cols() > 0) derive_columns();
+}
+
+void Tile::read_dense(const DenseColumn& column, double* to) const {
+  const Selection& selection = design_.selection;
+  const double* from = to;
+  const double* next = to;
+  if (column.integer != nullptr) {
+    for (Index i = 0; i < rows_; ++i) to[i] = column[selection[first_ + i]];
+  } else if (column.real == nullptr || selection.rows != nullptr) {
+    gather(column.real, 1, to);
+  } else {
+    from = column.real + first_;
+    next = first_ + 2 * rows_ <= selection.count ? from + rows_ : from;
+  }
+  standardise(from, rows_, basis_->centre[column.position],
+              basis_->scale[column.position], to, next);
+}
+
+void Tile::read_sparse() {
+  const SparseRows& sparse = design_.sparse;
+  const double* scale = basis_->scale.data();
+  const char* aliased = basis_->aliased.data();
+  auto most = static_cast<Index>(design_.indicators.size()) * rows_;
+  for (Index i = 0; i < rows_ && !sparse.value.empty(); ++i) {
+    const Index row = design_.selection[first_ + i];
+    most += sparse.start[row + 1] - sparse.start[row];
+  }
+  entries_.resize(most);
+  Entry* end = entries_.data();
+  // Writes and then keeps or not, since a branch here is unpredictable.
+  const auto add = [&](int i, int position, double value) {
+    const int safe = std::max(position, 0);
+    *end = {i, safe, value * scale[safe]};
+    end +=
+        static_cast<int>(position >= 0) & static_cast<int>(aliased[safe] == 0);
+  };
+  for (int i = 0; i < rows_; ++i) {
+    const Index row = design_.selection[first_ + i];
+    for (const Indicators& block : design_.indicators) {
+      const auto level = static_cast<std::size_t>(block.codes[row]) - 1;
+      if (level >= block.position_of_level.size()) {
+        *end++ = {i, 0, kNaN};
+        continue;
+      }
+      add(i, block.position_of_level[level],
+          block.multiplier != nullptr ? block.multiplier[row] : 1);
+    }
+    if (sparse.value.empty()) continue;
+    for (Index k = sparse.start[row]; k < sparse.start[row + 1]; ++k) {
+      add(i, sparse.position[k], sparse.value[k]);
+    }
+  }
+  entries_.resize(end - entries_.data());
+}
+
+void Tile::derive_columns() {
+  const Columns plain = plain_.view(rows_);
+  const Strided<double> derived = {storage_[kGramScratchColumns + plain.count],
+                                   storage_.stride()};
+  quasifit::multiply(plain, {mix_.data(), mix_.rows()}, mix_.cols(), derived);
+  for (Index k = 0; k < mix_.cols(); ++k) {
+    for (const Entry& entry : entries_) {
+      derived[k][entry.row] += entry.value * mix_(entry.position, k);
+    }
+  }
+  const auto is_replaced = [&](const Entry& entry) {
+    return replaced_[entry.position] != 0;
+  };
+  entries_.erase(std::remove_if(entries_.begin(), entries_.end(), is_replaced),
+                 entries_.end());
+}
+
+void Tile::gather(const double* values, double fallback, double* out) const {
+  const int* rows = design_.selection.rows;
+  if (values == nullptr) {
+    fill(fallback, rows_, out);
+  } else if (rows == nullptr) {
+    std::copy_n(values + first_, rows_, out);
+  } else {
+    for (Index i = 0; i < rows_; ++i) out[i] = values[rows[first_ + i] - 1];
+  }
+}
+
+void Tile::multiply(const double* coordinates, double* out) const {
+  quasifit::multiply(columns_.view(rows_), coordinates, out);
+  for (const Entry& entry : entries_) {
+    out[entry.row] += entry.value * coordinates[entry.position];
+  }
+}
+
+void Tile::add_transposed(const double* values, double* score) const {
+  quasifit::add_transposed(columns_.view(rows_), values, score);
+  for (const Entry& entry : entries_) {
+    score[entry.position] += entry.value * values[entry.row];
+  }
+}
+
+template <class Visit>
+void Tile::for_each_pair(Visit visit) const {
+  const Columns dense = columns_.view(rows_);
+  const Entry* row_start = entries_.data();
+  for (const Entry& entry : entries_) {
+    if (entry.row != row_start->row) row_start = &entry;
+    const auto with = visit(entry);
+    for (Index j = 0; j < dense.count; ++j) {
+      with(dense.position[j], dense.data[j][entry.row]);
+    }
+    for (const Entry* earlier = row_start; earlier <= &entry; ++earlier) {
+      with(earlier->position, earlier->value);
+    }
+  }
+}
+
+void Tile::add_gram(const double* weights, Matrix& gram) const {
+  quasifit::add_gram(columns_.view(rows_), weights,
+                     {storage_[0], storage_.stride()},
+                     {gram.data(), gram.rows()});
+  for_each_pair([&](const Entry& entry) {
+    double* column = &gram(0, entry.position);
+    const double weighted = weights[entry.row] * entry.value;
+    return [=](Index position, double value) {
+      column[position] += weighted * value;
+    };
+  });
+}
+
+void Tile::quadratic_forms(const Matrix& metric, double* out) const {
+  quasifit::quadratic_forms(columns_.view(rows_),
+                            {metric.data(), metric.rows()}, out);
+  for_each_pair([&](const Entry& entry) {
+    const double* column = metric.col(entry.position).data();
+    return [=](Index position, double value) {
+      const double times = position == entry.position ? 1 : 2;
+      out[entry.row] += times * entry.value * value * column[position];
+    };
+  });
+}
+
+void Tile::expand(Strided<double> out) const {
+  const Columns dense = columns_.view(rows_);
+  if (dense.count < design_.columns) {
+    for (Index j = 0; j < design_.columns; ++j) fill(0, rows_, out[j]);
+  }
+  for (Index j = 0; j < dense.count; ++j) {
+    std::copy_n(dense.data[j], rows_, out[dense.position[j]]);
+  }
+  for (const Entry& entry : entries_) {
+    out[entry.position][entry.row] += entry.value;
+  }
+}
+
+void complete_gram(Matrix& gram) {
+  for (Index j = 0; j < gram.cols(); ++j) {
+    for (Index i = 0; i < j; ++i) gram(j, i) = gram(i, j) += gram(j, i);
+  }
+}
+
+}  // namespace quasifit
