@@ -1,0 +1,225 @@
+# The columns that model.matrix() would build, as the blocks of a chunk. Numeric
+# variables are used where they lie and factors stay as codes, so a factor's
+# cost does not grow with its number of levels.
+#
+# A coding is a variable's or a term's `names` and `blocks`, with its columns
+# numbered from 1.
+
+#' @param terms A terms object whose variables are the first columns of `frame`.
+#' @param frame A model frame.
+#' @param contrasts Named list, as for `model.matrix()`, or NULL.
+#' @return A chunk, with `assign`, `contrasts` and `xlevels` too.
+#' @noRd
+design_chunk <- function(terms, frame, contrasts = NULL) {
+  pattern <- attr(terms, "factors")
+  labels <- rownames(pattern)
+  variables <- .subset(frame, seq_along(labels))
+  if (length(pattern) > 0L) {
+    pattern[attr(terms, "response"), ] <- 0L
+  }
+  used <- if (length(pattern) > 0L) {
+    .rowSums(pattern, nrow(pattern), ncol(pattern)) > 0
+  }
+  plain <- vapply(variables, function(x) is.numeric(x) && !is.object(x), NA)
+  for (k in which(used & !plain)) {
+    name <- names(variables)[k]
+    variables[[k]] <- as_predictor(variables[[k]], name, contrasts[[name]])
+  }
+  is_factor <- used & !plain & vapply(variables, is.factor, NA)
+  check_contrasts(contrasts, names(frame))
+
+  intercept <- attr(terms, "intercept") == 1L
+  if (!intercept && any(is_factor)) {
+    # The first factor takes the intercept's place.
+    pattern[which(pattern > 0L & is_factor)[1L]] <- 2L
+  }
+  codings <- lapply(seq_along(attr(terms, "term.labels")), function(term) {
+    code_term(variables, labels, pattern[, term])
+  })
+  if (intercept) {
+    ones <- list(names = "(Intercept)", blocks = list(list(columns = 1L)))
+    codings <- c(list(ones), codings)
+  }
+  chunk <- join_codings(codings, .row_names_info(frame, 2L))
+  chunk$assign <- chunk$assign - intercept
+  if (any(is_factor)) {
+    chunk$contrasts <- lapply(variables[is_factor], attr, "contrasts")
+    logical <- vapply(.subset(frame, which(is_factor)), is.logical, NA)
+    chunk$xlevels <- lapply(variables[is_factor][!logical], levels)
+  }
+  chunk
+}
+
+check_contrasts <- function(contrasts, variables) {
+  if (is.null(contrasts)) {
+    return()
+  }
+  if (!is.list(contrasts) || !all((names(contrasts) %||% NA) %in% variables)) {
+    abort(
+      "bad_argument",
+      "`contrasts` must be a list named by factors of the model."
+    )
+  }
+}
+
+# Gives a factor with its contrasts, or bare numbers.
+as_predictor <- function(x, name, contrast) {
+  if (is.character(x)) {
+    x <- factor(x)
+  }
+  if (is.logical(x) && !is.matrix(x)) {
+    x <- structure(x + 1L, levels = c("FALSE", "TRUE"), class = "factor")
+  }
+  if (!is.factor(x)) {
+    if (!typeof(x) %in% c("double", "integer", "logical")) {
+      abort(
+        "bad_data",
+        "`",
+        name,
+        "` is ",
+        typeof(x),
+        ", not numeric or a factor."
+      )
+    }
+    return(if (is.matrix(x)) unclass(x) else as.double(x))
+  }
+  if (nlevels(x) < 2L) {
+    abort(
+      "bad_data",
+      "`",
+      name,
+      "` needs at least two levels, but has ",
+      nlevels(x),
+      " in the rows that are used."
+    )
+  }
+  check_column_count(nlevels(x) - 1L)
+  contrast <- contrast %||%
+    attr(x, "contrasts") %||%
+    as.character(getOption("contrasts"))[1L + is.ordered(x)]
+  rethrow(
+    contrasts(x, if (is.matrix(contrast)) ncol(contrast)) <- contrast,
+    "bad_argument",
+    paste0("The contrasts of `", name, "` cannot be used")
+  )
+  x
+}
+
+#' @param coded Integer per variable: 0 if it is not in the term, 1 for
+#'   contrasts and 2 for an indicator per level.
+#' @noRd
+code_term <- function(variables, labels, coded) {
+  term <- NULL
+  for (k in which(coded > 0L)) {
+    x <- variables[[k]]
+    coding <- if (is.factor(x)) {
+      code_factor(x, labels[k], coded[k] == 1L)
+    } else {
+      code_numeric(x, labels[k])
+    }
+    term <- if (is.null(term)) coding else interact(term, coding)
+  }
+  term
+}
+
+code_numeric <- function(x, label) {
+  columns <- seq_len(NCOL(x))
+  list(
+    names = if (length(columns) == 1L) {
+      label
+    } else {
+      paste0(label, colnames(x) %||% columns)
+    },
+    blocks = list(list(values = x, columns = columns))
+  )
+}
+
+code_factor <- function(x, label, by_contrasts) {
+  if (!by_contrasts || identical(attr(x, "contrasts"), "contr.treatment")) {
+    columns <- seq_len(nlevels(x)) - by_contrasts
+    return(list(
+      names = paste0(label, levels(x)[columns > 0L]),
+      blocks = list(list(codes = x, columns = columns))
+    ))
+  }
+  contrast <- rethrow(
+    contrasts(x),
+    "bad_argument",
+    paste("The contrasts of", label, "cannot be used")
+  )
+  columns <- seq_len(ncol(contrast))
+  block <- if (all(contrast %in% 0:1) && all(rowSums(contrast) <= 1)) {
+    list(codes = x, columns = as.integer(contrast %*% columns))
+  } else {
+    list(values = unname(contrast)[x, , drop = FALSE], columns = columns)
+  }
+  list(
+    names = paste0(label, colnames(contrast) %||% columns),
+    blocks = list(block)
+  )
+}
+
+# The first coding's columns vary fastest.
+interact <- function(first, second) {
+  width <- length(first$names)
+  check_column_count(as.double(width) * length(second$names))
+  left <- single_blocks(first)
+  products <- lapply(single_blocks(second), function(b) {
+    lapply(left, multiply_blocks, b, width)
+  })
+  list(
+    names = as.vector(outer(first$names, second$names, paste, sep = ":")),
+    blocks = unlist(products, recursive = FALSE)
+  )
+}
+
+# Splits matrices, so that each block has one value per row.
+single_blocks <- function(coding) {
+  split <- lapply(coding$blocks, function(block) {
+    if (!is.matrix(block$values)) {
+      return(list(block))
+    }
+    lapply(seq_along(block$columns), function(j) {
+      list(values = block$values[, j], columns = block$columns[j])
+    })
+  })
+  unlist(split, recursive = FALSE)
+}
+
+multiply_blocks <- function(a, b, width) {
+  codes <- a$codes %||% b$codes
+  if (!is.null(a$codes) && !is.null(b$codes)) {
+    codes <- as.integer(a$codes) +
+      (as.integer(b$codes) - 1L) * length(a$columns)
+  }
+  values <- a$values %||% b$values
+  if (!is.null(values)) {
+    values <- as.double(values)
+  }
+  if (!is.null(a$values) && !is.null(b$values)) {
+    values <- values * b$values
+  }
+  columns <- outer(a$columns, b$columns, function(i, j) {
+    (i + (j - 1L) * width) * (i > 0L & j > 0L)
+  })
+  list(values = values, codes = codes, columns = as.vector(columns))
+}
+
+join_codings <- function(codings, n) {
+  names <- character()
+  blocks <- list()
+  widths <- integer(length(codings))
+  for (k in seq_along(codings)) {
+    for (block in codings[[k]]$blocks) {
+      block$columns <- block$columns + length(names) * (block$columns > 0L)
+      blocks[[length(blocks) + 1L]] <- block
+    }
+    widths[k] <- length(codings[[k]]$names)
+    names <- c(names, codings[[k]]$names)
+  }
+  check_column_count(length(names))
+  c(
+    new_chunk(n, names, blocks),
+    list(assign = rep.int(seq_along(widths), widths))
+  )
+}

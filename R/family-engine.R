@@ -1,0 +1,300 @@
+# An engine is a family as the core runs it. A link or variance is native only
+# if its functions are the known ones: users replace a member of a stock family
+# and leave its name alone.
+
+engines <- new.env(parent = emptyenv())
+
+#' @param family A family object, a function that returns one, or its name.
+#' @param env Environment in which to look a name up.
+#' @noRd
+as_family <- function(family, env) {
+  if (is.character(family) && length(family) == 1L && !is.na(family)) {
+    family <- get0(family, env, mode = "function") %||%
+      get0(family, topenv(), mode = "function") %||%
+      family
+  }
+  if (is.function(family)) {
+    family <- rethrow(family(), "bad_argument", "`family` cannot be built")
+  }
+  family
+}
+
+#' @param family A family object.
+#' @return A list of `link` and `variance`, and of what follows from them.
+#' @noRd
+family_engine <- function(family) {
+  # Simulations fit one family by the million. The functions that native
+  # families are made of never read their environments, save a power link's.
+  last <- engines$last
+  if (
+    !is.null(last) && identical(family, last$family, ignore.environment = TRUE)
+  ) {
+    return(last)
+  }
+  members <- c("linkfun", "linkinv", "mu.eta", "variance")
+  if (
+    !is.list(family) ||
+      !is.character(family$family) ||
+      !all(vapply(unclass(family)[members], is.function, NA))
+  ) {
+    abort(
+      "bad_argument",
+      "`family` must be a family such as quasipoisson(), not ",
+      describe(family),
+      "."
+    )
+  }
+  engine <- new_engine(family)
+  if (
+    engine$batch_rows == 0L &&
+      family$link %in% names(stock_links) &&
+      engine$likelihood != "own" &&
+      !engine$own_initialize
+  ) {
+    engines$last <- engine
+  }
+  engine
+}
+
+new_engine <- function(family) {
+  stock <- stock_family(family)
+  variance <- attr(family$variance, "native") %||% stock$native
+  if (!is.null(variance)) {
+    variance$support <- native_support(variance)
+  } else {
+    variance <- host_variance(family)
+  }
+  variance$bounds <- support_bounds[[variance$support]]
+  if (
+    family$family %in%
+      c("Gamma", "inverse.gaussian") &&
+      identical(family$initialize, stock$initialize)
+  ) {
+    variance$bounds[1L] <- .Machine$double.xmin
+  }
+  link <- native_link(family) %||% host_link(family)
+  list(
+    family = family,
+    link = link,
+    variance = variance,
+    canonical = is_canonical(link, variance),
+    batch_rows = max(0L, link$batch_rows, variance$batch_rows),
+    edges = finite_edges(family, variance$support),
+    own_initialize = !is_known_initialize(family$initialize),
+    likelihood = likelihood_name(family, stock),
+    dispersion = fixed_dispersion(family),
+    constant = c(0, 0),
+    margin = 1
+  )
+}
+
+support_bounds <- list(
+  real = c(-Inf, Inf),
+  positive = c(0, Inf),
+  unit = c(0, 1)
+)
+
+# `limits` are the means as eta goes to -Inf and Inf, where they are finite.
+stock_links <- list(
+  logit = list(name = "logit", limits = c(0, 1)),
+  probit = list(name = "probit", limits = c(0, 1)),
+  cauchit = list(name = "cauchit", limits = c(0, 1)),
+  cloglog = list(name = "cloglog", limits = c(0, 1)),
+  log = list(name = "log", limits = c(0, NA)),
+  identity = list(name = "power", exponent = 1, limits = c(NA, NA)),
+  sqrt = list(name = "power", exponent = 0.5, limits = c(NA, NA)),
+  inverse = list(name = "power", exponent = -1, limits = c(NA, 0)),
+  `1/mu^2` = list(name = "power", exponent = -2, limits = c(NA, 0))
+)
+
+same_members <- function(a, b, members) {
+  identical(unclass(a)[members], unclass(b)[members], ignore.environment = TRUE)
+}
+
+native_link <- function(family) {
+  members <- c("linkinv", "mu.eta", "valideta")
+  name <- as.character(family$link)[1L]
+  if (
+    name %in%
+      names(stock_links) &&
+      same_members(family, make.link(name), members)
+  ) {
+    return(stock_links[[name]])
+  }
+  home <- environment(family$linkinv)
+  if (
+    same_members(family, power(0.5), members) &&
+      identical(home, environment(family$mu.eta))
+  ) {
+    list(name = "power", exponent = get("lambda", home), limits = c(NA, NA))
+  }
+}
+
+# Built at first use, since they must be those of the R that is running.
+stock_families <- function() {
+  if (is.null(engines$stock)) {
+    with_variance <- function(name, parameter, ...) {
+      lapply(
+        list(...),
+        c,
+        list(native = list(name = name, parameter = parameter))
+      )
+    }
+    engines$stock <- c(
+      with_variance(
+        "binomial",
+        NA,
+        binomial(),
+        quasibinomial(),
+        quasi(variance = "mu(1-mu)")
+      ),
+      with_variance(
+        "power",
+        1,
+        poisson(),
+        quasipoisson(),
+        quasi(variance = "mu")
+      ),
+      with_variance("power", 0, gaussian(), quasi()),
+      with_variance("power", 2, Gamma(), quasi(variance = "mu^2")),
+      with_variance("power", 3, inverse.gaussian(), quasi(variance = "mu^3"))
+    )
+  }
+  engines$stock
+}
+
+# The stock family with the same variance; for choice, with the same name too.
+stock_family <- function(family) {
+  matches <- Filter(
+    function(stock) {
+      same_members(family, stock, c("variance", "validmu"))
+    },
+    stock_families()
+  )
+  Find(function(stock) stock$family == family$family[1L], matches) %||%
+    Find(is.list, matches)
+}
+
+native_support <- function(variance) {
+  if (variance$name %in% c("binomial", "wedderburn")) {
+    return("unit")
+  }
+  if (variance$name == "power" && identical(variance$parameter, 0)) {
+    "real"
+  } else {
+    "positive"
+  }
+}
+
+is_canonical <- function(link, variance) {
+  if (identical(variance$name, "binomial")) {
+    return(identical(link$name, "logit"))
+  }
+  exponent <- if (identical(link$name, "log")) 0 else link$exponent
+  identical(variance$name, "power") &&
+    isTRUE(exponent == 1 - variance$parameter)
+}
+
+# The ends of the support that a finite predictor reaches.
+finite_edges <- function(family, support) {
+  Filter(
+    function(end) {
+      is.finite(end) && all(is.finite(probe(family$linkfun, end)))
+    },
+    support_bounds[[support]]
+  )
+}
+
+# We check and recode the response ourselves in place of these.
+is_known_initialize <- function(initialize) {
+  known <- c(lapply(stock_families(), `[[`, "initialize"), quasi_initializers)
+  is.null(initialize) || any(vapply(known, identical, NA, initialize))
+}
+
+likelihood_name <- function(family, stock) {
+  if (!is.function(family$aic) || identical(body(family$aic), NA)) {
+    return("none")
+  }
+  if (!is.null(stock) && same_members(family, stock, "aic")) {
+    stock$family
+  } else {
+    "own"
+  }
+}
+
+# NA if it is to be estimated. The rule is summary.glm()'s.
+fixed_dispersion <- function(family) {
+  if (is.numeric(family[["dispersion"]]) && !is.na(family[["dispersion"]])) {
+    return(family[["dispersion"]])
+  }
+  if (family$family[1L] %in% c("binomial", "poisson")) 1 else NA_real_
+}
+
+#' Give an engine what it needs to know of the response
+#'
+#' @param survey A chunk's survey of its response.
+#' @return The engine, with a `constant` mean and predictor that are valid, the
+#'   `margin` at which infinite deviances start, and only those `edges` that a
+#'   response lies on.
+#' @noRd
+situate_engine <- function(engine, survey) {
+  if (survey$rows == 0) {
+    abort(
+      "bad_data",
+      "There are no rows to fit: none is complete and has positive weight."
+    )
+  }
+  engine$margin <- boundary_margin(survey, engine$variance$support)
+  mu <- survey$weighted_sum / survey$weight
+  eta <- constant_predictor(engine, mu)
+  for (other in if (is.na(eta)) c(abs(mu), survey$highest / 2, 0.5, 1)) {
+    if (is.na(eta)) eta <- constant_predictor(engine, mu <- other)
+  }
+  engine$constant <- c(mu, eta)
+  if (length(engine$edges) > 0L) {
+    engine$edges <- intersect(engine$edges, c(survey$lowest, survey$highest))
+  }
+  engine
+}
+
+constant_predictor <- function(engine, mu) {
+  bounds <- engine$variance$bounds
+  if (mu <= bounds[1L] || mu >= bounds[2L]) {
+    return(NA_real_)
+  }
+  safe <- engine$batch_rows == 0L &&
+    mu > 0 &&
+    (mu < 1 || engine$link$name == "log")
+  linkfun <- .subset2(engine$family, "linkfun")
+  eta <- if (safe) linkfun(mu) else mean(probe(linkfun, mu))
+  exponent <- engine$link$exponent %||% 1
+  if (is.finite(eta) && (mu > 0 || abs(exponent) == 1)) eta else NA_real_
+}
+
+#' The mean and its slope at any predictors, without `glm()`'s clamps
+#'
+#' @param eta Doubles, which may be missing or infinite.
+#' @noRd
+link_values <- function(engine, eta) {
+  odd <- if (!is.finite(sum(eta))) which(!is.finite(eta))
+  finite <- if (length(odd) > 0L) {
+    replace(eta, odd, engine$constant[2L])
+  } else {
+    eta
+  }
+  values <- if (is.null(engine$link$callback)) {
+    core_family_values(engine, finite, NULL)
+  } else {
+    list(
+      mu = engine$family$linkinv(finite),
+      slope = engine$family$mu.eta(finite)
+    )
+  }
+  if (length(odd) > 0L) {
+    limits <- engine$link$limits
+    ends <- ifelse(is.na(limits), c(-Inf, Inf), limits)
+    values$mu[odd] <- ends[1L + (eta[odd] > 0)]
+    values$slope[odd] <- ifelse(is.na(eta[odd]), NA, 0)
+  }
+  values[c("mu", "slope")]
+}

@@ -1,0 +1,74 @@
+#' Fit a quasi-likelihood model to a matrix
+#'
+#' The matrix interface to [qglm()], and a drop-in for [glm.fit()]:
+#' `glm(..., method = qglm_fit)` gives a `"qglm"` fit. It reads `x` where it
+#' lies, and never copies a dense one.
+#'
+#' @inheritParams qglm
+#' @param x The design, with a column of ones if an intercept is wanted: a
+#'   numeric, integer or logical matrix, or a sparse matrix from the Matrix
+#'   package.
+#' @param y The response, in any form that [qglm()] takes.
+#' @param control A list, as for [qglm()]. It may also hold `penalty` and
+#'   `delta`, which is how `glm()` passes them on.
+#' @param intercept Logical: whether the null model has an intercept.
+#' @return The list that [glm.fit()] returns, with class `"qglm"`, so that
+#'   [summary()], [vcov()] and [predict()] work on it. It refers to `x`, from
+#'   which `$` computes the elements `qr`, `R` and `effects` on demand.
+#' @examples
+#' x <- cbind(intercept = 1, speed = cars$speed)
+#' fit <- qglm_fit(x, cars$dist, family = quasipoisson())
+#' coef(summary(fit))
+#'
+#' glm(dist ~ speed, quasipoisson, cars, method = qglm_fit)
+#' @export
+qglm_fit <- function(
+  x,
+  y,
+  weights = NULL,
+  start = NULL,
+  etastart = NULL,
+  mustart = NULL,
+  offset = NULL,
+  family = gaussian(),
+  control = list(),
+  intercept = TRUE,
+  singular.ok = TRUE,
+  penalty = c("none", "jeffreys"),
+  delta = 0.5
+) {
+  engine <- family_engine(
+    if (is.list(family)) family else as_family(family, parent.frame())
+  )
+  if (is.list(control) && any(c("penalty", "delta") %in% names(control))) {
+    penalty <- control$penalty %||% penalty
+    delta <- control$delta %||% delta
+    control[c("penalty", "delta")] <- NULL
+  }
+  settings <- penalise(fit_settings(control), penalty, delta)
+  design <- matrix_chunk(x)
+  given <- list(
+    y = y,
+    weights = weights,
+    offset = offset,
+    etastart = etastart,
+    mustart = mustart
+  )
+  row_names <- if (is.matrix(y)) rownames(y) else names(y)
+  chunk <- add_response(design, engine, given, row_names)
+  fit <- fit_source(
+    chunk,
+    engine,
+    settings,
+    start,
+    check_flag(intercept, "intercept")
+  )
+  announce_fit(fit, check_flag(singular.ok, "singular.ok"))
+  if (!is.null(row_names)) {
+    fit <- name_fit_rows(fit, row_names)
+  }
+  design["offset"] <- list(chunk$offset)
+  fit$design <- design
+  class(fit) <- "qglm"
+  fit
+}

@@ -1,0 +1,78 @@
+#' Residuals of a quasi-likelihood fit
+#'
+#' Rows of zero weight have Pearson and deviance residuals of 0, as do separated
+#' rows.
+#'
+#' @param object,model A [qglm()] fit.
+#' @param type String: `"deviance"`, `"pearson"`, `"working"`, `"response"` or
+#'   `"partial"`, as for [residuals.glm()].
+#' @param ... Not used.
+#' @return A vector with a value per row; a matrix for partial residuals.
+#' @examples
+#' fit <- qglm(breaks ~ wool + tension, quasipoisson, warpbreaks)
+#' head(residuals(fit, "pearson"))
+#' head(hatvalues(fit))
+#' @export
+residuals.qglm <- function(
+  object,
+  type = c("deviance", "pearson", "working", "response", "partial"),
+  ...
+) {
+  type <- check_choice(
+    type,
+    "type",
+    c("deviance", "pearson", "working", "response", "partial")
+  )
+  residuals <- switch(
+    type,
+    deviance = deviance_residuals(object),
+    pearson = pearson_residuals(object),
+    response = fit_response(object) - object$fitted.values,
+    object$residuals
+  )
+  names(residuals) <- names(object$fitted.values)
+  residuals <- naresid(object$na.action, residuals)
+  if (type == "partial") {
+    residuals + predict(object, type = "terms")
+  } else {
+    residuals
+  }
+}
+
+pearson_residuals <- function(fit) {
+  size <- sqrt(fit$weights) * abs(fit$residuals)
+  size[fit$weights == 0] <- 0
+  size * sign(fit_response(fit) - fit$fitted.values)
+}
+
+# The fit's own predictor serves as the design, so no model frame is needed.
+predictor_chunk <- function(fit) {
+  eta <- as.double(fit$linear.predictors)
+  chunk <- matrix_chunk(eta)
+  chunk$y <- fit_response(fit)
+  chunk$weights <- as.double(fit$prior.weights)
+  if (fit$survey$rows < chunk$n || !is.null(fit$separation)) {
+    chunk$rows <- which(chunk$weights > 0 & is.finite(eta))
+  }
+  chunk
+}
+
+deviance_residuals <- function(fit) {
+  chunk <- predictor_chunk(fit)
+  core <- list(basis = one_column_basis, coordinates = 1)
+  outputs <- c(FALSE, FALSE, FALSE, FALSE, TRUE)
+  deviances <- fitted_rows(chunk, fit_engine(fit), core, outputs)$unit_deviance
+  size <- replace(numeric(chunk$n), used_rows(chunk), sqrt(pmax(deviances, 0)))
+  ifelse(size > 0 & chunk$y < fit$fitted.values, -size, size)
+}
+
+#' @rdname residuals.qglm
+#' @export
+hatvalues.qglm <- function(model, ...) {
+  chunk <- with_rows(fit_chunk(model), NULL)
+  inverse <- inverse_information(model$core)
+  leverage <- model$weights *
+    core_quadratic_forms(chunk, model$core$basis, inverse, runtime())
+  leverage <- naresid(model$na.action, leverage)
+  replace(leverage, is.na(leverage), 0)
+}

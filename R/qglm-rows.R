@@ -1,0 +1,105 @@
+# Getting back from a fit to the rows that it was made from.
+
+fit_engine <- function(fit) {
+  situate_engine(family_engine(fit$family), fit$survey)
+}
+
+#' The chunk that a fit was made from
+#'
+#' @param fit A `"qglm"` fit.
+#' @param separated Logical: whether the rows in use include the separated ones.
+#'   `fit$core` describes the fit of the others.
+#' @noRd
+fit_chunk <- function(fit, separated = TRUE) {
+  chunk <- fit[["design"]] %||%
+    design_chunk(fit$terms, model.frame(fit), fit$contrasts)
+  chunk$y <- fit_response(fit)
+  chunk$weights <- as.double(fit$prior.weights)
+  if (!is.null(fit[["offset"]])) {
+    chunk$offset <- as.double(fit[["offset"]])
+  }
+  chunk[c("trials", "survey", "row_names")] <- list(
+    fit$trials,
+    fit$survey,
+    names(fit$fitted.values)
+  )
+  if (fit$survey$rows < chunk$n || !is.null(fit$separation)) {
+    counted <- chunk$weights > 0 &
+      (separated | is.finite(fit$linear.predictors))
+    chunk$rows <- unname(which(counted))
+  }
+  chunk
+}
+
+fit_response <- function(fit) {
+  if (!is.null(fit[["y"]])) {
+    return(as.double(fit[["y"]]))
+  }
+  frame_chunk(model.frame(fit), family_engine(fit$family), fit$contrasts)$y
+}
+
+#' @export
+model.frame.qglm <- function(formula, ...) {
+  changes <- list(...)[intersect(...names(), c("data", "na.action", "subset"))]
+  if (length(changes) == 0L && !is.null(formula[["model"]])) {
+    return(formula[["model"]])
+  }
+  if (is.null(formula[["terms"]])) {
+    abort(
+      "unsupported",
+      "This needs a formula, but the fit was made from a matrix."
+    )
+  }
+  call <- formula$call
+  call$formula <- formula$terms
+  call[names(changes)] <- changes
+  frame <- model_frame(call, environment(formula$terms))
+  if (length(changes) == 0L && nrow(frame) != length(formula$fitted.values)) {
+    abort(
+      "bad_data",
+      "The data have changed since the fit, which has `model = FALSE`."
+    )
+  }
+  frame
+}
+
+#' @export
+model.matrix.qglm <- function(object, ...) {
+  if (is.null(object[["terms"]])) dense_design(object$design) else NextMethod()
+}
+
+# A stand-in for the n by p QR would give other packages wrong leverages, and
+# the real one would be most of the fit's size.
+#' @export
+`$.qglm` <- function(x, name) {
+  switch(
+    name,
+    qr = weighted_qr(x),
+    R = qr.R(weighted_qr(x)),
+    effects = orthogonal_effects(x),
+    .subset2(x, name, exact = FALSE)
+  )
+}
+
+# As in glm(), of the rows with positive weight and with aliased columns last.
+weighted_qr <- function(fit) {
+  chunk <- fit_chunk(fit)
+  pivot <- order(fit$aliased)
+  x <- dense_design(chunk)[, pivot, drop = FALSE] *
+    sqrt(fit$weights[used_rows(chunk)])
+  rownames(x) <- chunk$row_names[used_rows(chunk)]
+  decomposition <- qr(x, tol = 0)
+  decomposition[c("rank", "pivot", "tol")] <- list(fit$rank, pivot, 1e-11)
+  decomposition
+}
+
+orthogonal_effects <- function(fit) {
+  chunk <- fit_chunk(fit)
+  working <- fit$linear.predictors - (chunk$offset %||% 0) + fit$residuals
+  weighted <- ifelse(fit$weights > 0, sqrt(fit$weights) * working, 0)[used_rows(
+    chunk
+  )]
+  effects <- qr.qty(weighted_qr(fit), unname(weighted))
+  labels <- names(fit$coefficients)[!fit$aliased]
+  setNames(effects, c(labels, character(length(effects) - length(labels))))
+}
