@@ -73,3 +73,7 @@ core_vector_width <- function(options) {
     .Call(`_quasifit_core_vector_width`, options)
 }
 
+core_spool <- function(values, path) {
+    .Call(`_quasifit_core_spool`, values, path)
+}
+

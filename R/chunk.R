@@ -152,10 +152,30 @@ linear_predictor <- function(chunk, core) {
 #'   their sum, element by element if they are lists. `modify_chunks()` gives
 #'   the source whose chunks they are.
 #' @noRd
-map_chunks <- function(source, f, ...) list(f(source, ...))
+map_chunks <- function(source, f, ...) {
+  if (is_in_parts(source)) {
+    visit_chunks(source, f, list(...), "map")
+  } else {
+    list(f(source, ...))
+  }
+}
 
-sum_chunks <- function(source, f, ...) f(source, ...)
+sum_chunks <- function(source, f, ...) {
+  if (is_in_parts(source)) {
+    visit_chunks(source, f, list(...), "sum")
+  } else {
+    f(source, ...)
+  }
+}
 
-modify_chunks <- function(source, f, ...) f(source, ...)
+modify_chunks <- function(source, f, ...) {
+  if (!is_in_parts(source)) {
+    return(f(source, ...))
+  }
+  source$steps <- c(source$steps, list(list(f = f, args = list(...))))
+  changed <- f(source, ...)
+  source[names(changed)] <- changed
+  source
+}
 
 `%||%` <- function(x, default) if (is.null(x)) default else x

@@ -6,6 +6,9 @@
 #' @noRd
 host_deviance <- function(chunk, engine, mu) {
   y <- in_use(chunk, "y")
+  if (length(y) == 0L) {
+    return(numeric())
+  }
   weights <- in_use(chunk, "weights", rep(1, length(y)))
   rows <- used_rows(chunk)
   variance <- batch_member(engine$family, "variance", engine$variance$size)

@@ -239,10 +239,7 @@ fixed_dispersion <- function(family) {
 #' @noRd
 situate_engine <- function(engine, survey) {
   if (survey$rows == 0) {
-    abort(
-      "bad_data",
-      "There are no rows to fit: none is complete and has positive weight."
-    )
+    abort_no_rows()
   }
   engine$margin <- boundary_margin(survey, engine$variance$support)
   mu <- survey$weighted_sum / survey$weight

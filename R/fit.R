@@ -33,7 +33,8 @@ fit_source <- function(
     working_values,
     problem$options
   )
-  if (!is.null(solution$source$rows)) {
+  in_memory <- !is_in_parts(source)
+  if (in_memory && !is.null(solution$source$rows)) {
     values <- add_unused_rows(values, problem, solution)
   }
 
@@ -60,10 +61,10 @@ fit_source <- function(
     null.deviance = null_deviance(problem, intercept),
     iter = solution$iterations,
     weights = values$weights,
-    prior.weights = source$weights %||% rep(1, source$n),
+    prior.weights = if (in_memory) source$weights %||% rep(1, source$n),
     df.residual = as_count(df),
     df.null = as_count(rows - intercept),
-    y = source$y,
+    y = if (in_memory) source$y,
     converged = TRUE,
     boundary = solution$boundary %||% FALSE,
     pearson = values$pearson,
@@ -74,7 +75,7 @@ fit_source <- function(
       null_space(solution$full_basis, which(aliased))
     },
     survey = source$survey,
-    trials = source$trials,
+    trials = if (in_memory) source$trials,
     delta = settings$delta,
     penalty_weight = solution$penalty_weight %||% settings$delta,
     class = "qglm"
@@ -142,8 +143,17 @@ has_own_units <- function(engine) {
 #'
 #' @param core List with a `basis` and `coordinates`.
 #' @param outputs Logical: the vectors to return too, as in `working_values`.
+#'   Data in parts return none.
 #' @noRd
-fitted_rows <- function(chunk, engine, core, outputs, options = runtime()) {
+fitted_rows <- function(source, engine, core, outputs, options = runtime()) {
+  if (is_in_parts(source)) {
+    core <- core[c("basis", "coordinates")]
+    return(sum_chunks(source, fitted_chunk, engine, core, only_totals, options))
+  }
+  fitted_chunk(source, engine, core, outputs, options)
+}
+
+fitted_chunk <- function(chunk, engine, core, outputs, options) {
   if (is.null(engine$variance$callback)) {
     return(core_fitted(chunk, engine, core, outputs, options))
   }

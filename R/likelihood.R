@@ -19,7 +19,13 @@ minus_twice_log_likelihood <- function(chunk, engine, values) {
     sum_chunks(chunk, likelihood_constant, name)
   }
   if (is.nan(constant)) {
-    return(own_likelihood(chunk, engine, values))
+    return(
+      if (is_in_parts(chunk)) {
+        NA_real_
+      } else {
+        own_likelihood(chunk, engine, values)
+      }
+    )
   }
   deviance <- values$deviance
   weight <- survey$weight

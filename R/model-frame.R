@@ -1,31 +1,67 @@
-#' The model frame of a fitting function's call
-#'
-#' As `glm()` builds it, but with no copy of the data when nothing is missing.
+#' The model that a fitting function's call describes
 #'
 #' @param call The matched call.
 #' @param env Environment in which it was made.
 #' @param variables Character: the arguments to look up in `data`.
+#' @return A list of those, and of the `formula`, `data`, `na_action` and
+#'   `contrasts`, each evaluated once.
 #' @noRd
-model_frame <- function(
+read_call <- function(
   call,
   env,
   variables = c("weights", "etastart", "mustart", "offset")
 ) {
-  action <- if (is.null(call[["na.action"]])) {
-    getOption("na.action")
-  } else {
-    eval(call[["na.action"]], env)
-  }
-  kept <- match(c("formula", "data", "subset", variables), names(call), 0L)
-  call <- call[c(1L, kept)]
-  call[[1L]] <- quote(stats::model.frame)
-  call["na.action"] <- list(NULL)
   rethrow(
-    drop_unused_levels(handle_missing(eval(call, env), action)),
+    list(
+      call = call,
+      variables = variables,
+      formula = as.formula(eval(call[["formula"]], env), env),
+      data = eval(call[["data"]], env),
+      na_action = if (is.null(call[["na.action"]])) {
+        getOption("na.action")
+      } else {
+        eval(call[["na.action"]], env)
+      },
+      contrasts = eval(call[["contrasts"]], env)
+    ),
+    "bad_argument",
+    "The model cannot be read"
+  )
+}
+
+#' A model's frame
+#'
+#' As `glm()` builds it, but with no copy of the data when nothing is missing.
+#'
+#' @param model The value of `read_call()`.
+#' @param drop_levels Logical: whether to drop levels that no row has.
+#' @noRd
+build_frame <- function(model, drop_levels = TRUE) {
+  if (inherits(model$data, "data_parts")) {
+    abort(
+      "needs_rows",
+      "This needs every row in memory, but the data are in parts."
+    )
+  }
+  call <- model$call[c(
+    1L,
+    match(c("subset", model$variables), names(model$call), 0L)
+  )]
+  call[[1L]] <- quote(model.frame.default)
+  call[c("formula", "data", "na.action")] <- list(
+    quote(model$formula),
+    quote(model$data),
+    NULL
+  )
+  frame <- rethrow(
+    handle_missing(eval(call), model$na_action),
     "bad_data",
     "The model's variables cannot be read"
   )
+  if (drop_levels) drop_unused_levels(frame) else frame
 }
+
+model_frame <- function(call, env, ...) build_frame(read_call(call, env, ...))
 
 handle_missing <- function(frame, action) {
   if (is.character(action)) {
@@ -54,7 +90,7 @@ frame_rows <- function(frame, rows) {
   kept <- attributes(frame)
   kept$row.names <- kept$row.names[rows]
   columns <- lapply(frame, function(x) {
-    part <- if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+    part <- take_rows(x, rows)
     lost <- setdiff(names(attributes(x)), c(names(attributes(part)), "tsp"))
     if (!is.ts(x)) {
       attributes(part)[lost] <- attributes(x)[lost]
@@ -64,30 +100,43 @@ frame_rows <- function(frame, rows) {
   `attributes<-`(columns, kept)
 }
 
+take_rows <- function(x, rows) {
+  if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+}
+
 drop_unused_levels <- function(frame) {
+  response <- attr(attr(frame, "terms"), "response")
   for (k in which(vapply(frame, is.factor, NA))) {
-    x <- frame[[k]]
-    used <- tabulate(x, nlevels(x)) > 0L
-    # A response keeps its levels, so that the first always means failure.
-    if (all(used) || k == attr(attr(frame, "terms"), "response")) {
-      next
-    }
-    if (is.matrix(attr(x, "contrasts"))) {
-      warn(
-        "contrasts_dropped",
-        "The contrasts of `",
-        names(frame)[k],
-        "` were dropped, because some of its levels have no rows."
-      )
-    }
-    frame[[k]] <- structure(
-      cumsum(used)[x],
-      levels = levels(x)[used],
-      class = class(x),
-      contrasts = Find(is.character, list(attr(x, "contrasts")))
+    frame[[k]] <- without_unused_levels(
+      frame[[k]],
+      names(frame)[k],
+      k == response
     )
   }
   frame
+}
+
+without_unused_levels <- function(x, name, is_response) {
+  used <- tabulate(x, nlevels(x)) > 0L
+  # A response with one level left must not have its successes become failures.
+  if (all(used) || (is_response && sum(used) < 2L)) {
+    return(x)
+  }
+  contrasts <- attr(x, "contrasts")
+  if (is.matrix(contrasts)) {
+    warn(
+      "contrasts_dropped",
+      "The contrasts of `",
+      name,
+      "` were dropped, because some of its levels have no rows."
+    )
+  }
+  structure(
+    cumsum(used)[x],
+    levels = levels(x)[used],
+    class = class(x),
+    contrasts = if (is.character(contrasts)) contrasts
+  )
 }
 
 # Row names cost nothing until they are read, if they are only numbers.

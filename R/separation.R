@@ -69,7 +69,12 @@ certify_separation <- function(problem, solution) {
   count <- sum_chunks(problem$source, count_escaping, engine, moves)
   for (round in 1:3) {
     rest <- modify_chunks(problem$source, drop_escaping, engine, moves)
-    basis <- core_rank(rest, engine, step$basis$aliased, problem$options)$basis
+    basis <- core_rank(
+      core_source(rest, engine),
+      engine,
+      step$basis$aliased,
+      problem$options
+    )$basis
     if (identical(basis$aliased, step$basis$aliased)) {
       break
     }

@@ -164,10 +164,11 @@ solve_from <- function(problem, start) {
 # Iterates, pausing to look for separation whenever the steps stop shrinking.
 follow <- function(problem, start) {
   settings <- problem$settings
+  source <- core_source(problem$source, problem$engine)
   iterations <- 0L
   repeat {
     solution <- core_solve(
-      problem$source,
+      source,
       problem$engine,
       start,
       settings,

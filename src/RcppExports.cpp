@@ -226,6 +226,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_spool
+SEXP core_spool(SEXP values, SEXP path);
+RcppExport SEXP _quasifit_core_spool(SEXP valuesSEXP, SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_spool(values, path));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_survey_basis", (DL_FUNC) &_quasifit_core_survey_basis, 1},
@@ -246,6 +257,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_sum_of_logs", (DL_FUNC) &_quasifit_core_sum_of_logs, 2},
     {"_quasifit_core_signs_over_cone", (DL_FUNC) &_quasifit_core_signs_over_cone, 4},
     {"_quasifit_core_vector_width", (DL_FUNC) &_quasifit_core_vector_width, 1},
+    {"_quasifit_core_spool", (DL_FUNC) &_quasifit_core_spool, 2},
     {NULL, NULL, 0}
 };
 

@@ -7,15 +7,21 @@ library(quasifit)
 options(quasifit.threads = 2)
 
 # Peers that lean on the BLAS would otherwise be timed at their worst.
-if (!grepl("openblas|mkl|blis|veclib|accelerate", extSoftVersion()[["BLAS"]],
-  ignore.case = TRUE
-)) {
+if (
+  !grepl(
+    "openblas|mkl|blis|veclib|accelerate",
+    extSoftVersion()[["BLAS"]],
+    ignore.case = TRUE
+  )
+) {
   stop("The benchmarks need R to use an optimised BLAS, such as OpenBLAS.")
 }
 
 need <- function(...) {
   missing <- Filter(function(name) !nzchar(system.file(package = name)), c(...))
-  if (length(missing) > 0) install.packages(missing)
+  if (length(missing) > 0) {
+    install.packages(missing)
+  }
   invisible(lapply(c(...), loadNamespace))
 }
 
@@ -23,7 +29,9 @@ wanted <- function(work) grepl(c(commandArgs(TRUE), "")[1], work)
 
 time_batch <- function(run, calls) {
   started <- Sys.time()
-  for (i in seq_len(calls)) answer <- run()
+  for (i in seq_len(calls)) {
+    answer <- run()
+  }
   seconds <- as.numeric(Sys.time() - started, units = "secs") / calls
   list(seconds = seconds, answer = answer)
 }
@@ -57,7 +65,8 @@ race <- function(work, ours, peers, target = NA, tolerance = 1e-6) {
   theirs <- lapply(peers, measure)
   for (peer in if (!is.null(tolerance)) names(theirs)) {
     same <- all.equal(
-      as.numeric(theirs[[peer]]$answer), as.numeric(mine$answer),
+      as.numeric(theirs[[peer]]$answer),
+      as.numeric(mine$answer),
       tolerance = tolerance
     )
     if (!isTRUE(same)) stop(work, ": ", peer, " disagrees. ", same)
@@ -65,15 +74,19 @@ race <- function(work, ours, peers, target = NA, tolerance = 1e-6) {
   seconds <- vapply(theirs, `[[`, 0, "seconds")
   record(
     work,
-    quasifit_seconds = mine$seconds, peer = names(which.min(seconds)),
-    peer_seconds = min(seconds), ratio = min(seconds) / mine$seconds,
+    quasifit_seconds = mine$seconds,
+    peer = names(which.min(seconds)),
+    peer_seconds = min(seconds),
+    ratio = min(seconds) / mine$seconds,
     target = target
   )
 }
 
 # Keeps one row of named figures, to three significant digits.
 record <- function(work, ...) {
-  rounded <- lapply(list(...), function(x) if (is.double(x)) signif(x, 3) else x)
+  rounded <- lapply(list(...), function(x) {
+    if (is.double(x)) signif(x, 3) else x
+  })
   row <- data.frame(work, rounded)
   cat(paste(row, collapse = " | "), "\n")
   results$rows <- rbind(results$rows, row)

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "bindings/convert.h"
+#include "bindings/spool.h"
 #include "glm/fitted.h"
 #include "matrix/sweep.h"
 
@@ -61,7 +62,10 @@ class BlockReader {
     }
   }
 
-  Design finish() { return std::move(design_); }
+  Design finish() {
+    design_.find_intercept();
+    return std::move(design_);
+  }
 
  private:
   std::vector<int> positions_of(SEXP columns) const {
@@ -76,7 +80,10 @@ class BlockReader {
     const auto count = static_cast<Index>(positions.size());
     for (Index j = 0; j < count; ++j) {
       DenseColumn column{positions[j]};
-      if (TYPEOF(values) == REALSXP) {
+      if (const auto spooled = map_spooled(values, rows_)) {
+        design_.owned.push_back(spooled);
+        column.real = spooled.get();
+      } else if (TYPEOF(values) == REALSXP) {
         column.real = as_doubles(values, rows_ * count) + j * rows_;
       } else if (!Rf_isNull(values)) {
         column.integer = as_integers(values, rows_ * count) + j * rows_;

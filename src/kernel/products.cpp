@@ -17,6 +17,19 @@ QUASIFIT_INLINE Index within(Index index, Index count) {
   return index < count ? index : count - 1;
 }
 
+struct AllEqual {
+  template <int W>
+  QUASIFIT_INLINE static bool run(const double* values, Index rows,
+                                  double value) {
+    Pack<W> distance = 0.0;
+    Index i = 0;
+    for (; i + W <= rows; i += W)
+      distance += abs(Pack<W>::load(values + i) - value);
+    return sum(distance) == 0 &&
+           std::count(values + i, values + rows, value) == rows - i;
+  }
+};
+
 struct Fill {
   template <int W>
   QUASIFIT_INLINE static void run(double value, Index rows, double* to) {
@@ -227,6 +240,10 @@ struct AddGram {
 };
 
 }  // namespace
+
+bool all_equal(const double* values, Index rows, double value) {
+  return dispatch<AllEqual>(values, rows, value);
+}
 
 void fill(double value, Index rows, double* to) {
   dispatch<Fill>(value, rows, to);

@@ -24,6 +24,7 @@ struct Strided {
   Value* operator[](Index column) const { return data + column * stride; }
 };
 
+bool all_equal(const double* values, Index rows, double value);
 void fill(double value, Index rows, double* to);
 
 // to = (from - centre) * scale for `rows` rows, padded with zeros. It also

@@ -48,10 +48,7 @@ Basis Basis::survey(const Design& design) {
   const Index p = design.columns;
   Basis basis{Vector::Zero(p), Vector::Ones(p), {}, Matrix(p, 0), Flags(p, 0)};
   const Selection& rows = design.selection;
-  const bool intercept = std::any_of(
-      design.dense.begin(), design.dense.end(), [&](const DenseColumn& column) {
-        return column.position == 0 && first_deviation(column, rows, 1) == 0;
-      });
+  const bool intercept = design.has_intercept;
   for (const DenseColumn& column : design.dense) {
     if (intercept && column.position == 0) continue;
     const auto [centre, size] = centre_and_size(column, rows, intercept);
@@ -123,6 +120,29 @@ void Basis::add_to_columns(const std::vector<Index>& changed,
   }
   derived = std::move(merged);
   mix = std::move(updated);
+}
+
+bool Basis::can_centre(const Design& design) const {
+  Index centred = (centre.array() != 0).count();
+  if (centred == 0) return true;
+  for (const DenseColumn& column : design.dense) {
+    centred -= static_cast<Index>(centre[column.position] != 0);
+  }
+  return centred == 0 && design.has_intercept;
+}
+
+Basis Basis::uncentred() const {
+  const Index p = columns();
+  Basis same{Vector::Zero(p), scale, {}, Matrix(p, 0), aliased};
+  std::vector<Index> centred;
+  for (Index j = 0; j < p; ++j) {
+    if (centre[j] != 0) centred.push_back(j);
+  }
+  Matrix shifts = Matrix::Zero(p, static_cast<Index>(centred.size()));
+  shifts.row(0) = -centre.cwiseProduct(scale)(centred).transpose() / scale[0];
+  same.add_to_columns(centred, shifts);
+  same.add_to_columns(derived, mix);
+  return same;
 }
 
 void undo_additions(const std::vector<Index>& changed, const Matrix& additions,

@@ -35,6 +35,11 @@ struct Basis {
   Matrix to_coefficients(Matrix coordinates) const;
   Vector to_coordinates(Vector coefficients) const;
 
+  // Subtracting a centre takes a dense column, and a first column of ones. For
+  // other designs, uncentred() is the same T with derived columns instead.
+  bool can_centre(const Design& design) const;
+  Basis uncentred() const;
+
   // Adds to each of the `changed` columns of Z a combination of earlier ones.
   void add_to_columns(const std::vector<Index>& changed,
                       const Matrix& combinations);

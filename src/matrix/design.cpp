@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernel/products.h"
+
 namespace quasifit {
 
 double Design::sparse_entries() const {
@@ -13,6 +15,23 @@ double Design::sparse_entries() const {
                static_cast<double>(sparse.start.size() - 1);
   }
   return entries;
+}
+
+void Design::find_intercept() {
+  const auto first = std::find_if(
+      dense.begin(), dense.end(),
+      [](const DenseColumn& column) { return column.position == 0; });
+  has_intercept = first != dense.end();
+  if (!has_intercept) return;
+  if (first->integer == nullptr && selection.rows == nullptr) {
+    has_intercept = first->real == nullptr || all_equal(first->real, rows(), 1);
+  } else if (first->real != nullptr || first->integer != nullptr) {
+    for (Index i = 0; i < rows() && has_intercept; ++i) {
+      has_intercept = (*first)[selection[i]] == 1;
+    }
+  }
+  // Ones need not be read again.
+  if (has_intercept) *first = {};
 }
 
 void Design::add_indicators(Indicators block) {

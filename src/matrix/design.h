@@ -3,6 +3,7 @@
 #define QUASIFIT_MATRIX_DESIGN_H
 
 #include <climits>
+#include <memory>
 #include <vector>
 
 #include "kernel/elementary.h"
@@ -70,11 +71,16 @@ struct Design {
   std::vector<DenseColumn> dense;
   std::vector<Indicators> indicators;
   SparseRows sparse;
+  // Keeps alive any data that the caller does not hold.
+  std::vector<std::shared_ptr<const double>> owned;
+  // Whether column 0 is all ones in the rows in use; see find_intercept().
+  bool has_intercept = false;
 
   Index rows() const { return selection.count; }
   // Stored values per row, outside the dense columns.
   double sparse_entries() const;
 
+  void find_intercept();
   // Chooses the cheaper of the dense and sparse forms.
   void add_indicators(Indicators block);
   // A column with a negative position is left out.

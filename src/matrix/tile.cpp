@@ -24,6 +24,11 @@ Tile::Tile(const Design& design, Index capacity)
 
 // Storage holds the scratch columns, the dense ones, then the derived ones.
 void Tile::use(const Basis& basis) {
+  if (!basis.can_centre(design_)) {
+    uncentred_ = basis.uncentred();
+    use(uncentred_);
+    return;
+  }
   basis_ = &basis;
   replaced_ = basis.aliased;
   std::vector<Index> live;

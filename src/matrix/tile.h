@@ -67,6 +67,7 @@ class alignas(128) Tile {
 
   const Design& design_;
   const Basis* basis_ = nullptr;
+  Basis uncentred_;
   Index capacity_;
   Index first_ = 0;
   Index rows_ = 0;
