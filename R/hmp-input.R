@@ -1,0 +1,152 @@
+p_scales <- c("p", "log", "neglog10")
+
+#' The one way in for the `p` of every hmp function
+#'
+#' A class that holds p-values joins in with a method that calls the default:
+#'
+#'     as_p_values.my_class <- function(p, ...) {
+#'       as_p_values(p$named_log_p, scale = "log", na.rm = TRUE)
+#'     }
+#'
+#' It hands over one value for every test, with `NA` for those that are to drop
+#' out of the family. `weights`, `groups`, `position` and the like then line up
+#' with the full list, and may be `NA` where the p-value is.
+#'
+#' @param p Numeric vector, or an object with a method.
+#' @param scale String, one of `p_scales`.
+#' @param na.rm Logical: may `p` have missing values?
+#' @param ... The user's `scale` and `na.rm`, which a method may ignore.
+#' @return A list of `values` (a double vector, with any names), `scale` (a
+#'   position in `p_scales`) and `na.rm`.
+#' @noRd
+as_p_values <- function(p, ...) UseMethod("as_p_values")
+
+#' @export
+as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
+  if (length(dim(p)) > 1L) {
+    abort(
+      "bad_argument", "`p` must be a vector, not a matrix or data frame. To ",
+      "combine each row of a matrix, use `hmp_test(c(p), groups = c(row(p)), ",
+      "adjust = FALSE)`; for each column, use `col(p)`; for all values, `c(p)`."
+    )
+  }
+  if (!is.numeric(p) || length(p) == 0L) {
+    abort(
+      "bad_argument", "`p` must be a numeric vector of one p-value or more, ",
+      "not ", describe(p), "."
+    )
+  }
+  if (length(p) >= .Machine$integer.max) {
+    abort("too_large", "`p` must have fewer than 2^31 - 1 values.")
+  }
+  if (!is.double(p) || is.object(p) || is.array(p)) {
+    p <- setNames(as.double(p), names(p))
+  }
+  list(
+    values = p, scale = match(check_choice(scale, "scale", p_scales), p_scales),
+    na.rm = check_flag(na.rm, "na.rm")
+  )
+}
+
+#' Check p-values and their weights, and sum them
+#'
+#' @param p,weights,scale,na.rm As in [hmp()].
+#' @return The list from `as_p_values()`, with `weights` (`NULL`, or doubles in
+#'   `[0, 1]`), `weight_unit` (by which the user's weights were divided) and
+#'   `total` (`n`, `weight` and `evidence`, the core's code for `sum(w / p)`).
+#' @noRd
+read_tests <- function(p, weights, scale, na.rm) {
+  tests <- as_p_values(p, scale = scale, na.rm = na.rm)
+  if (!is.null(weights)) {
+    weights <- check_test_weights(weights, tests$values)
+    tests$weight_unit <- max(1, weights)
+    tests$weights <- weights / tests$weight_unit
+  }
+  total <- tests$total <- core_hmp_sum(tests, runtime())
+  if (is.na(total$weight)) abort_not_p_values(tests)
+  absent <- length(tests$values) - total$n
+  if (total$n == 0L) abort("bad_data", "Every value of `p` is missing.")
+  if (absent > 0L && !tests$na.rm) {
+    abort(
+      "bad_data", "`p` has ", absent, " missing value", if (absent > 1L) "s",
+      ", at ", enumerate(which(is.na(tests$values))),
+      ". Use `na.rm = TRUE` to drop missing values from the family."
+    )
+  }
+  if (total$weight == 0) {
+    abort("bad_argument", "`weights` must be positive for some p-value.")
+  }
+  tests
+}
+
+abort_not_p_values <- function(tests) {
+  values <- tests$values
+  bounds <- list(c(0, 1), c(-Inf, 0), c(0, Inf))[[tests$scale]]
+  wrong <- which(values < bounds[1L] | values > bounds[2L])
+  abort(
+    "bad_data", "With `scale = \"", p_scales[tests$scale], "\"`, `p` must lie ",
+    "in [", toString(bounds), "], but it has ", enumerate(values[wrong], 3L),
+    " (at ", enumerate(wrong, 3L), "). Use `scale = \"log\"` for log(p), and ",
+    "`scale = \"neglog10\"` for -log10(p)."
+  )
+}
+
+#' Check an argument that has one element for each p-value, and return it
+#'
+#' @param x The argument's value, of any type.
+#' @param name String: the argument's name.
+#' @param values Double vector of the p-values.
+#' @param numeric Logical: must `x` be numbers, or may it be any labels?
+#' @noRd
+check_per_test <- function(x, name, values, numeric = FALSE) {
+  is_labels <- typeof(x) %in% c("logical", "integer", "double", "character")
+  if (!(if (numeric) is.numeric(x) else is_labels) ||
+    length(x) != length(values)) {
+    abort(
+      "bad_argument", "`", name, "` must be a ", if (numeric) "numeric ",
+      "vector as long as `p` (", length(values), "), not ", describe(x), "."
+    )
+  }
+  if (!is.null(names(x)) && !identical(names(x), names(values)) &&
+    setequal(names(x), names(values))) {
+    abort(
+      "bad_argument", "`", name, "` has the names of `p` in another order. ",
+      "Index it by those names to line it up."
+    )
+  }
+  if (numeric && is.object(x)) as.double(x) else if (is.array(x)) c(x) else x
+}
+
+check_test_weights <- function(weights, values) {
+  weights <- check_per_test(weights, "weights", values, numeric = TRUE)
+  if (anyNA(weights)) weights[is.na(values)] <- 0
+  if (anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {
+    abort(
+      "bad_argument", "`weights` must be finite and not negative, which fails ",
+      "at ", enumerate(which(!is.finite(weights) | weights < 0)), "."
+    )
+  }
+  weights
+}
+
+#' Natural logarithms of the p-values, whatever their scale
+#'
+#' @param tests List from `read_tests()`.
+#' @noRd
+log_p_of <- function(tests) {
+  switch(p_scales[tests$scale],
+    p = log(tests$values),
+    log = tests$values,
+    neglog10 = -log(10) * tests$values
+  )
+}
+
+#' The names of some tests, or else their numbers
+#'
+#' @param tests List from `read_tests()`.
+#' @param which Integer vector.
+#' @noRd
+name_tests <- function(tests, which) {
+  labels <- names(tests$values)
+  if (is.null(labels)) as.character(which) else labels[which]
+}
