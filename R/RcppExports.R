@@ -69,6 +69,58 @@ core_signs_over_cone <- function(generators, known, queries, options) {
     .Call(`_quasifit_core_signs_over_cone`, generators, known, queries, options)
 }
 
+core_hmp_calibrate <- function(totals, families) {
+    .Call(`_quasifit_core_hmp_calibrate`, totals, families)
+}
+
+core_hmp_critical <- function(alpha, families) {
+    .Call(`_quasifit_core_hmp_critical`, alpha, families)
+}
+
+core_equal_runs <- function(x, most) {
+    .Call(`_quasifit_core_equal_runs`, x, most)
+}
+
+core_rising_runs <- function(x, most) {
+    .Call(`_quasifit_core_rising_runs`, x, most)
+}
+
+core_hmp_sum <- function(tests, options) {
+    .Call(`_quasifit_core_hmp_sum`, tests, options)
+}
+
+core_hmp_sum_sets <- function(tests, membership) {
+    .Call(`_quasifit_core_hmp_sum_sets`, tests, membership)
+}
+
+core_hmp_sum_windows <- function(tests, track, width, step, origin, options) {
+    .Call(`_quasifit_core_hmp_sum_windows`, tests, track, width, step, origin, options)
+}
+
+core_hmp_search_subsets <- function(tests, critical, options) {
+    .Call(`_quasifit_core_hmp_search_subsets`, tests, critical, options)
+}
+
+core_hmp_search_tree <- function(tests, tree, critical) {
+    .Call(`_quasifit_core_hmp_search_tree`, tests, tree, critical)
+}
+
+core_hmp_search_intervals <- function(tests, track, critical, overlap, options) {
+    .Call(`_quasifit_core_hmp_search_intervals`, tests, track, critical, overlap, options)
+}
+
+core_dlandau <- function(x, log) {
+    .Call(`_quasifit_core_dlandau`, x, log)
+}
+
+core_plandau <- function(q, lower, log) {
+    .Call(`_quasifit_core_plandau`, q, lower, log)
+}
+
+core_qlandau <- function(p, lower, log) {
+    .Call(`_quasifit_core_qlandau`, p, lower, log)
+}
+
 core_vector_width <- function(options) {
     .Call(`_quasifit_core_vector_width`, options)
 }

@@ -13,13 +13,14 @@
 #'   tests on two degrees of freedom.
 #' * `bound_beta`: \eqn{\sum \mu / \{-e (1 - p) \log(1 - p)\}}, an upper bound
 #'   over all Beta(1, \eqn{\kappa}) alternatives with \eqn{\kappa \ge 1}. A
-#'   p-value above \eqn{1 - 1 / e} has the factor 1. For small p-values the bound
-#'   is close to \eqn{1 / (e H)}.
+#'   p-value above \eqn{1 - 1 / e} has the factor 1. For small p-values the
+#'   bound is close to \eqn{1 / (e H)}.
 #'
 #' @inheritParams hmp
 #' @param ... Unused: the arguments after it must be named.
-#' @param weights Numeric vector as long as `p`, or `NULL` for equal weights: the
-#'   prior probabilities of the alternatives, which are rescaled to sum to 1.
+#' @param weights Numeric vector as long as `p`, or `NULL` for equal weights:
+#'   the prior probabilities of the alternatives, which are rescaled to sum to
+#'   1.
 #' @param xi `NULL`, or numbers between 0 and 1: one for all tests, or one for
 #'   each. A smaller value stands for a more powerful test.
 #' @param x An object of class `hmp_bayes_factor`.
@@ -46,12 +47,18 @@
 #' tidy(evidence)
 #' hmp_test(p, weights = evidence$weights)$p.value
 #' @export
-hmp_bayes_factor <- function(p, ..., weights = NULL, xi = NULL,
-                             scale = c("p", "log", "neglog10"), na.rm = FALSE) {
+hmp_bayes_factor <- function(
+  p,
+  ...,
+  weights = NULL,
+  xi = NULL,
+  scale = c("p", "log", "neglog10"),
+  na.rm = FALSE
+) {
   check_no_dots(...)
   tests <- read_tests(p, weights, scale, na.rm)
   log_p <- log_p_of(tests)
-  prior <- tests[["weights"]]
+  prior <- tests$weights
   # The log of the prior mean of Bayes factors, given as -log(factor) <= 0.
   log_mean <- function(log_inverse, weights = prior) {
     -hmp(log_inverse, weights, scale = "log", na.rm = TRUE, log.p = TRUE)
@@ -70,10 +77,15 @@ hmp_bayes_factor <- function(p, ..., weights = NULL, xi = NULL,
   }
   logs[["bound_likelihood_ratio"]] <- log_ratio
   logs[["bound_beta"]] <- log_mean(log_inverse_beta_bound(log_p))
-  structure(list(
-    bayes_factor = exp(logs), log.bayes_factor = logs, log.hmp = -log_ratio,
-    weights = matching
-  ), class = "hmp_bayes_factor")
+  structure(
+    list(
+      bayes_factor = exp(logs),
+      log.bayes_factor = logs,
+      log.hmp = -log_ratio,
+      weights = matching
+    ),
+    class = "hmp_bayes_factor"
+  )
 }
 
 check_beta_shapes <- function(xi, values) {
@@ -114,10 +126,15 @@ print.hmp_bayes_factor <- function(x, digits = 3L, ...) {
 
 #' @rdname hmp_bayes_factor
 #' @export
-as.data.frame.hmp_bayes_factor <- function(x, row.names = NULL,
-                                           optional = FALSE, ...) {
+as.data.frame.hmp_bayes_factor <- function(
+  x,
+  row.names = NULL,
+  optional = FALSE,
+  ...
+) {
   data.frame(
-    rule = names(x$bayes_factor), bayes_factor = unname(x$bayes_factor),
+    rule = names(x$bayes_factor),
+    bayes_factor = unname(x$bayes_factor),
     log.bayes_factor = unname(x$log.bayes_factor)
   )
 }

@@ -1,5 +1,7 @@
 hmp_calibrations <- c(
-  landau = "Landau", direct = "direct", exact = "exact",
+  landau = "Landau",
+  direct = "direct",
+  exact = "exact",
   worst_case = "worst-case"
 )
 
@@ -20,11 +22,19 @@ hmp_calibrations <- c(
 #' hmp_critical(c(0.05, 0.01, 0.001), L = 1000)
 #' hmp_critical(0.05, L = 10^(1:6), calibration = "worst_case")
 #' @export
-hmp_critical <- function(alpha = 0.05, L,
-                         calibration = c(
-                           "landau", "direct", "exact", "worst_case"
-                         )) {
-  if (missing(L)) abort("bad_argument", "Give `L`, the number of tests.")
+hmp_critical <- function(
+  alpha = 0.05,
+  L,
+  calibration = c(
+    "landau",
+    "direct",
+    "exact",
+    "worst_case"
+  )
+) {
+  if (missing(L)) {
+    abort("bad_argument", "Give `L`, the number of tests.")
+  }
   alpha <- vapply(alpha, check_hmp_alpha, 0)
   L <- vapply(L, check_family_size, 0)
   sizes <- c(length(alpha), length(L))
@@ -56,15 +66,20 @@ new_families <- function(size, weight, calibration, shares = NULL) {
   choices <- names(hmp_calibrations)
   calibration <- check_choice(calibration, "calibration", choices)
   families <- list(
-    size = size, weight = weight, calibration = match(calibration, choices)
+    size = size,
+    weight = weight,
+    calibration = match(calibration, choices)
   )
   if (calibration != "exact") {
     return(families)
   }
   if (any(size > 1000)) {
     abort(
-      "too_large", "The exact calibration takes families of up to 1000 tests, ",
-      "not ", max(size), ". At that size \"landau\" is close to it."
+      "too_large",
+      "The exact calibration takes families of up to 1000 tests, ",
+      "not ",
+      max(size),
+      ". At that size \"landau\" is close to it."
     )
   }
   if (!is.null(shares)) {
@@ -83,24 +98,35 @@ new_families <- function(size, weight, calibration, shares = NULL) {
 #' @noRd
 family_of_tests <- function(tests, L, calibration) {
   total <- tests$total
-  weights <- tests[["weights"]]
+  weights <- tests$weights
   whole <- is.null(L) ||
     check_family_size(L, total$n) %in% c(total$n, length(tests$values))
-  if (whole) L <- total$n
+  if (whole) {
+    L <- total$n
+  }
   if (is.null(weights)) {
     return(new_families(L, L, calibration))
   }
   if (!whole && total$weight * tests$weight_unit > 1 + 1e-6) {
     abort(
-      "bad_argument", "When `L` exceeds the number of p-values, `weights` are ",
+      "bad_argument",
+      "When `L` exceeds the number of p-values, `weights` are ",
       "their shares of the whole family's weight, so must sum to at most 1, ",
-      "not ", signif(total$weight * tests$weight_unit, 7), "."
+      "not ",
+      signif(total$weight * tests$weight_unit, 7),
+      "."
     )
   }
   weight <- if (whole) total$weight else max(1, total$weight)
   # Equal weights for the unseen tests give the largest exact p-value.
   unseen <- L - total$n
-  new_families(L, weight, calibration, shares = list(c(
-    weights[!is.na(tests$values)], rep((weight - total$weight) / unseen, unseen)
-  )))
+  new_families(
+    L,
+    weight,
+    calibration,
+    shares = list(c(
+      weights[!is.na(tests$values)],
+      rep((weight - total$weight) / unseen, unseen)
+    ))
+  )
 }

@@ -3,12 +3,14 @@
 #' @param groups Vector of labels, or a list of sets.
 #' @param values Double vector of the p-values.
 #' @return A membership: a list of `tests` and `sets` (integer vectors that pair
-#'   a test with a set; `tests = NULL` means 1, 2, 3, ...), `count` and `labels`.
+#'   a test with a set; `tests = NULL` means 1, 2, 3, ...), `count` and
+#'   `labels`.
 #' @noRd
 read_groups <- function(groups, values) {
   if (is.data.frame(groups)) {
     abort(
-      "bad_argument", "`groups` must be a vector or a list of sets, not a data ",
+      "bad_argument",
+      "`groups` must be a vector or a list of sets, not a data ",
       "frame. Pass one column, or the `interaction()` of several."
     )
   }
@@ -17,7 +19,9 @@ read_groups <- function(groups, values) {
   }
   labels <- if (is.null(names(groups))) seq_along(groups) else names(groups)
   members <- lapply(unname(groups), function(set) {
-    if (is.logical(set) && length(set) == length(values)) set <- which(set)
+    if (is.logical(set) && length(set) == length(values)) {
+      set <- which(set)
+    }
     if (is.factor(set)) as.character(set) else set
   })
   sets <- rep.int(seq_along(members), lengths(members))
@@ -25,16 +29,22 @@ read_groups <- function(groups, values) {
   if (anyNA(tests)) {
     first <- sets[is.na(tests)][1L]
     abort(
-      "bad_argument", "Set `", labels[first], "` of `groups` has members that ",
+      "bad_argument",
+      "Set `",
+      labels[first],
+      "` of `groups` has members that ",
       "do not pick out one p-value: ",
-      enumerate(members[[first]][is.na(tests[sets == first])]), ". A set holds ",
+      enumerate(members[[first]][is.na(tests[sets == first])]),
+      ". A set holds ",
       "indices into `p`, unique names of `p`, or one logical for each test."
     )
   }
   # A test that is listed twice in a set is still one test.
   once <- !duplicated((sets - 1) * length(values) + tests)
   list(
-    tests = tests[once], sets = sets[once], count = length(members),
+    tests = tests[once],
+    sets = sets[once],
+    count = length(members),
     labels = labels
   )
 }
@@ -51,7 +61,8 @@ locate_members <- function(members, values) {
     known <- names(values)
     wanted <- unlist(members[by_name], use.names = FALSE)
     tests[rep.int(by_name, lengths(members))] <- match(
-      wanted, known,
+      wanted,
+      known,
       incomparables = c(NA, known[duplicated(known)])
     )
   }
@@ -69,7 +80,11 @@ locate_members <- function(members, values) {
 #' @noRd
 number_labels <- function(x) {
   if (is.factor(x)) {
-    labels <- structure(seq_along(levels(x)), levels = levels(x), class = class(x))
+    labels <- structure(
+      seq_along(levels(x)),
+      levels = levels(x),
+      class = class(x)
+    )
     return(list(sets = as.integer(x), count = length(labels), labels = labels))
   }
   # Labels often come in runs, and then only the runs need hashing.
@@ -79,7 +94,9 @@ number_labels <- function(x) {
   key <- if (is.character(labels)) enc2utf8(unclass(labels)) else labels
   labels <- labels[order(key, na.last = NA, method = "radix")]
   sets <- match(unclass(heads), unclass(labels))
-  if (!is.null(starts)) sets <- rep.int(sets, diff(c(starts, length(x) + 1L)))
+  if (!is.null(starts)) {
+    sets <- rep.int(sets, diff(c(starts, length(x) + 1L)))
+  }
   list(sets = sets, count = length(labels), labels = labels)
 }
 
@@ -89,9 +106,12 @@ number_labels <- function(x) {
 #' @noRd
 members_by_set <- function(membership) {
   tests <- membership$tests
-  if (is.null(tests)) tests <- seq_along(membership$sets)
+  if (is.null(tests)) {
+    tests <- seq_along(membership$sets)
+  }
   levels <- as.character(seq_len(membership$count))
   unname(split(
-    tests, structure(membership$sets, levels = levels, class = "factor")
+    tests,
+    structure(membership$sets, levels = levels, class = "factor")
   ))
 }

@@ -25,15 +25,19 @@ as_p_values <- function(p, ...) UseMethod("as_p_values")
 as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
   if (length(dim(p)) > 1L) {
     abort(
-      "bad_argument", "`p` must be a vector, not a matrix or data frame. To ",
+      "bad_argument",
+      "`p` must be a vector, not a matrix or data frame. To ",
       "combine each row of a matrix, use `hmp_test(c(p), groups = c(row(p)), ",
       "adjust = FALSE)`; for each column, use `col(p)`; for all values, `c(p)`."
     )
   }
   if (!is.numeric(p) || length(p) == 0L) {
     abort(
-      "bad_argument", "`p` must be a numeric vector of one p-value or more, ",
-      "not ", describe(p), "."
+      "bad_argument",
+      "`p` must be a numeric vector of one p-value or more, ",
+      "not ",
+      describe(p),
+      "."
     )
   }
   if (length(p) >= .Machine$integer.max) {
@@ -43,7 +47,8 @@ as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
     p <- setNames(as.double(p), names(p))
   }
   list(
-    values = p, scale = match(check_choice(scale, "scale", p_scales), p_scales),
+    values = p,
+    scale = match(check_choice(scale, "scale", p_scales), p_scales),
     na.rm = check_flag(na.rm, "na.rm")
   )
 }
@@ -63,13 +68,22 @@ read_tests <- function(p, weights, scale, na.rm) {
     tests$weights <- weights / tests$weight_unit
   }
   total <- tests$total <- core_hmp_sum(tests, runtime())
-  if (is.na(total$weight)) abort_not_p_values(tests)
+  if (is.na(total$weight)) {
+    abort_not_p_values(tests)
+  }
   absent <- length(tests$values) - total$n
-  if (total$n == 0L) abort("bad_data", "Every value of `p` is missing.")
+  if (total$n == 0L) {
+    abort("bad_data", "Every value of `p` is missing.")
+  }
   if (absent > 0L && !tests$na.rm) {
     abort(
-      "bad_data", "`p` has ", absent, " missing value", if (absent > 1L) "s",
-      ", at ", enumerate(which(is.na(tests$values))),
+      "bad_data",
+      "`p` has ",
+      absent,
+      " missing value",
+      if (absent > 1L) "s",
+      ", at ",
+      enumerate(which(is.na(tests$values))),
       ". Use `na.rm = TRUE` to drop missing values from the family."
     )
   }
@@ -84,9 +98,17 @@ abort_not_p_values <- function(tests) {
   bounds <- list(c(0, 1), c(-Inf, 0), c(0, Inf))[[tests$scale]]
   wrong <- which(values < bounds[1L] | values > bounds[2L])
   abort(
-    "bad_data", "With `scale = \"", p_scales[tests$scale], "\"`, `p` must lie ",
-    "in [", toString(bounds), "], but it has ", enumerate(values[wrong], 3L),
-    " (at ", enumerate(wrong, 3L), "). Use `scale = \"log\"` for log(p), and ",
+    "bad_data",
+    "With `scale = \"",
+    p_scales[tests$scale],
+    "\"`, `p` must lie ",
+    "in [",
+    toString(bounds),
+    "], but it has ",
+    enumerate(values[wrong], 3L),
+    " (at ",
+    enumerate(wrong, 3L),
+    "). Use `scale = \"log\"` for log(p), and ",
     "`scale = \"neglog10\"` for -log10(p)."
   )
 }
@@ -100,30 +122,57 @@ abort_not_p_values <- function(tests) {
 #' @noRd
 check_per_test <- function(x, name, values, numeric = FALSE) {
   is_labels <- typeof(x) %in% c("logical", "integer", "double", "character")
-  if (!(if (numeric) is.numeric(x) else is_labels) ||
-    length(x) != length(values)) {
+  if (
+    !(if (numeric) is.numeric(x) else is_labels) ||
+      length(x) != length(values)
+  ) {
     abort(
-      "bad_argument", "`", name, "` must be a ", if (numeric) "numeric ",
-      "vector as long as `p` (", length(values), "), not ", describe(x), "."
+      "bad_argument",
+      "`",
+      name,
+      "` must be a ",
+      if (numeric) "numeric ",
+      "vector as long as `p` (",
+      length(values),
+      "), not ",
+      describe(x),
+      "."
     )
   }
-  if (!is.null(names(x)) && !identical(names(x), names(values)) &&
-    setequal(names(x), names(values))) {
+  if (
+    !is.null(names(x)) &&
+      !identical(names(x), names(values)) &&
+      setequal(names(x), names(values))
+  ) {
     abort(
-      "bad_argument", "`", name, "` has the names of `p` in another order. ",
+      "bad_argument",
+      "`",
+      name,
+      "` has the names of `p` in another order. ",
       "Index it by those names to line it up."
     )
   }
-  if (numeric && is.object(x)) as.double(x) else if (is.array(x)) c(x) else x
+  if (numeric && is.object(x)) {
+    as.double(x)
+  } else if (is.array(x)) {
+    c(x)
+  } else {
+    x
+  }
 }
 
 check_test_weights <- function(weights, values) {
   weights <- check_per_test(weights, "weights", values, numeric = TRUE)
-  if (anyNA(weights)) weights[is.na(values)] <- 0
+  if (anyNA(weights)) {
+    weights[is.na(values)] <- 0
+  }
   if (anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {
     abort(
-      "bad_argument", "`weights` must be finite and not negative, which fails ",
-      "at ", enumerate(which(!is.finite(weights) | weights < 0)), "."
+      "bad_argument",
+      "`weights` must be finite and not negative, which fails ",
+      "at ",
+      enumerate(which(!is.finite(weights) | weights < 0)),
+      "."
     )
   }
   weights
@@ -134,7 +183,8 @@ check_test_weights <- function(weights, values) {
 #' @param tests List from `read_tests()`.
 #' @noRd
 log_p_of <- function(tests) {
-  switch(p_scales[tests$scale],
+  switch(
+    p_scales[tests$scale],
     p = log(tests$values),
     log = tests$values,
     neglog10 = -log(10) * tests$values

@@ -66,16 +66,26 @@ print.hmp_test <- function(x, digits = 4L, rows = 10L, alpha = NULL, ...) {
   n <- x$tests$total$n
   dropped <- length(x$tests$values) - n
   cat(
-    "\n\t", x$method, "\n\ndata:  ", x$data.name, ", ", count_of(n, "p-value"),
+    "\n\t",
+    x$method,
+    "\n\ndata:  ",
+    x$data.name,
+    ", ",
+    count_of(n, "p-value"),
     if (x$parameter > n) c(" from a family of ", count_of(x$parameter, "test")),
     if (dropped > 0L) c(" (", count_of(dropped, "missing value"), " dropped)"),
-    "\nharmonic mean = ", format_from_log(x$whole$log.hmp, digits),
-    ", p-value = ", format_from_log(x$log.p.value, digits),
+    "\nharmonic mean = ",
+    format_from_log(x$whole$log.hmp, digits),
+    ", p-value = ",
+    format_from_log(x$log.p.value, digits),
     "\np-value under any dependence = ",
-    format_from_log(x$whole$log.p.worst_case, digits), "\n\n",
+    format_from_log(x$whole$log.p.worst_case, digits),
+    "\n\n",
     sep = ""
   )
-  if (!is.null(x$sets)) print_hmp_sets(x, digits, rows, hmp_level(x, alpha))
+  if (!is.null(x$sets)) {
+    print_hmp_sets(x, digits, rows, hmp_level(x, alpha))
+  }
   invisible(x)
 }
 
@@ -90,13 +100,19 @@ print_hmp_sets <- function(x, digits, rows, alpha) {
     if (x$set_calibration != x$family$calibration) {
       c(" (", hmp_calibrations[[x$set_calibration]], " calibration)")
     },
-    ".\nSignificant at ", alpha, ": ", sum(sets$p.value <= alpha, na.rm = TRUE),
-    "; under any dependence: ", sum(sets$p.worst_case <= alpha, na.rm = TRUE),
+    ".\nSignificant at ",
+    alpha,
+    ": ",
+    sum(sets$p.value <= alpha, na.rm = TRUE),
+    "; under any dependence: ",
+    sum(sets$p.worst_case <= alpha, na.rm = TRUE),
     ".\n",
     sep = ""
   )
   if (nrow(sets) > rows) {
-    if (rows > 0L) cat("Those with the smallest p-values:\n")
+    if (rows > 0L) {
+      cat("Those with the smallest p-values:\n")
+    }
     sets <- sets[order(sets$log.p.value)[seq_len(rows)], ]
   }
   if (nrow(sets) > 0L) {
@@ -119,27 +135,37 @@ summary.hmp_test <- function(object, rows = 5L, ...) {
   check_number(rows, "rows", 1, whole = TRUE)
   tests <- object$tests
   family <- object$family
-  calibrations <- vapply(c("landau", "direct", "worst_case"), function(name) {
-    families <- new_families(family$size, family$weight, name)
-    core_hmp_calibrate(tests$total, families)$log.p.value
-  }, 0)
-  calibrations[names(hmp_calibrations)[family$calibration]] <- object$log.p.value
+  calibrations <- vapply(
+    c("landau", "direct", "worst_case"),
+    function(name) {
+      families <- new_families(family$size, family$weight, name)
+      core_hmp_calibrate(tests$total, families)$log.p.value
+    },
+    0
+  )
+  calibrations[names(hmp_calibrations)[
+    family$calibration
+  ]] <- object$log.p.value
   log_p <- unname(log_p_of(tests))
-  weights <- if (is.null(tests[["weights"]])) 1 else unname(tests$weights)
+  weights <- if (is.null(tests$weights)) 1 else unname(tests$weights)
   log_terms <- log(weights) - log_p
   top <- utils::head(order(-log_terms, na.last = NA), rows)
   log_sum <- log(tests$total$weight) - object$whole$log.hmp
-  structure(list(
-    test = object,
-    calibrations = c(
-      calibrations,
-      bonferroni = min(0, log(family$weight) - log_terms[top[1L]])
+  structure(
+    list(
+      test = object,
+      calibrations = c(
+        calibrations,
+        bonferroni = min(0, log(family$weight) - log_terms[top[1L]])
+      ),
+      leaders = data.frame(
+        test = name_tests(tests, top),
+        log.p.value = log_p[top],
+        share = exp(log_terms[top] - log_sum)
+      )
     ),
-    leaders = data.frame(
-      test = name_tests(tests, top), log.p.value = log_p[top],
-      share = exp(log_terms[top] - log_sum)
-    )
-  ), class = "summary.hmp_test")
+    class = "summary.hmp_test"
+  )
 }
 
 #' @rdname hmp-methods
@@ -149,10 +175,14 @@ print.summary.hmp_test <- function(x, digits = 4L, ...) {
   cat("All the p-values combined, by each rule:\n")
   print(noquote(format_from_log(x$calibrations, digits)))
   cat("\nLargest shares of the evidence:\n")
-  print(data.frame(
-    test = x$leaders$test, p = format_from_log(x$leaders$log.p.value, digits),
-    share = sprintf("%.1f%%", 100 * x$leaders$share)
-  ), row.names = FALSE)
+  print(
+    data.frame(
+      test = x$leaders$test,
+      p = format_from_log(x$leaders$log.p.value, digits),
+      share = sprintf("%.1f%%", 100 * x$leaders$share)
+    ),
+    row.names = FALSE
+  )
   invisible(x)
 }
 
@@ -168,7 +198,9 @@ format_from_log <- function(log_x, digits) {
   mantissa <- signif(10^(decades %% 1), digits)
   carry <- mantissa >= 10
   text[far] <- sprintf(
-    "%se%+.15g", ifelse(carry, 1, mantissa), floor(decades) + carry
+    "%se%+.15g",
+    ifelse(carry, 1, mantissa),
+    floor(decades) + carry
   )
   setNames(text, names(log_x))
 }
@@ -176,7 +208,9 @@ format_from_log <- function(log_x, digits) {
 # "1 window", or "12,000 windows"
 count_of <- function(count, noun) {
   paste0(
-    format(count, big.mark = ",", scientific = FALSE), " ", noun,
+    format(count, big.mark = ",", scientific = FALSE),
+    " ",
+    noun,
     if (count != 1) "s"
   )
 }

@@ -10,7 +10,8 @@
 #' quickly. P-values of zero are triangles at the top.
 #'
 #' @param x The result of [hmp_test()], [hmp_windows()] or [hmp_search()].
-#' @param alpha Number: the level. `NULL` means that of the search, or else 0.05.
+#' @param alpha Number: the level. `NULL` means that of the search, or else
+#'   0.05.
 #' @param position,chromosome Where the tests lie, as in [hmp_windows()], for a
 #'   result that does not know. By default they are in their input order.
 #' @param col Vector of colours, which the chromosomes take in turn.
@@ -23,17 +24,30 @@
 #' p[701:720] <- p[701:720] / 2000
 #' plot(hmp_test(p, groups = rep(paste("gene", 1:100), each = 20)))
 #' @export
-plot.hmp_test <- function(x, alpha = NULL, position = NULL, chromosome = NULL,
-                          col = c("grey35", "grey65"), xlab = NULL,
-                          ylab = expression(-log[10](italic(p))), ...) {
+plot.hmp_test <- function(
+  x,
+  alpha = NULL,
+  position = NULL,
+  chromosome = NULL,
+  col = c("grey35", "grey65"),
+  xlab = NULL,
+  ylab = expression(-log[10](italic(p))),
+  ...
+) {
   alpha <- hmp_level(x, alpha)
   track <- x$track
   if (is.null(track)) {
-    if (is.null(xlab) && is.null(c(position, chromosome))) xlab <- "Test"
-    if (is.null(position)) position <- seq_along(x$tests$values)
+    if (is.null(xlab) && is.null(c(position, chromosome))) {
+      xlab <- "Test"
+    }
+    if (is.null(position)) {
+      position <- seq_along(x$tests$values)
+    }
     track <- sorted_track(x$tests, position, chromosome)
   }
-  if (is.null(xlab)) xlab <- if (is.null(track$label)) "Position" else "Chromosome"
+  if (is.null(xlab)) {
+    xlab <- if (is.null(track$label)) "Position" else "Chromosome"
+  }
   layout <- manhattan_layout(x$tests, track)
   marks <- manhattan_marks(x, alpha, layout)
   family <- x$family
@@ -42,8 +56,13 @@ plot.hmp_test <- function(x, alpha = NULL, position = NULL, chromosome = NULL,
   top <- max(line, layout$y[is.finite(layout$y)])
   lane_height <- top * min(0.08, 0.6 / nlevels(marks$lane))
   graphics::plot.default(
-    layout$limits, c(0, top + lane_height * (nlevels(marks$lane) + 0.5)),
-    type = "n", axes = FALSE, xlab = xlab, ylab = ylab, ...
+    layout$limits,
+    c(0, top + lane_height * (nlevels(marks$lane) + 0.5)),
+    type = "n",
+    axes = FALSE,
+    xlab = xlab,
+    ylab = ylab,
+    ...
   )
   ticks <- pretty(c(0, top))
   graphics::axis(2, ticks[ticks <= top], las = 1)
@@ -74,10 +93,14 @@ manhattan_layout <- function(tests, track) {
   stored <- order(track$first)
   sizes <- track$last - track$first + 1L
   list(
-    track = track, low = low, high = high, shift = shift,
+    track = track,
+    low = low,
+    high = high,
+    shift = shift,
     x = track$position + rep.int(shift[stored], sizes[stored]),
     y = log_p_of(tests_along(tests, track)) / -log(10),
-    limits = range(low + shift, high + shift), middles = (low + high) / 2 + shift
+    limits = range(low + shift, high + shift),
+    middles = (low + high) / 2 + shift
   )
 }
 
@@ -98,7 +121,11 @@ manhattan_marks <- function(x, alpha, layout) {
   sets <- sets[chosen, ]
   sure <- sets$p.worst_case <= alpha
   if (!is.null(x$track)) {
-    on <- if (is.null(sets$chromosome)) 1L else match(sets$chromosome, x$track$label)
+    on <- if (is.null(sets$chromosome)) {
+      1L
+    } else {
+      match(sets$chromosome, x$track$label)
+    }
     widths <- sort(unique(sets$width))
     lane <- if (is.null(widths)) {
       factor(rep("interval", nrow(sets)))
@@ -106,12 +133,13 @@ manhattan_marks <- function(x, alpha, layout) {
       factor(sets$width, widths, prettyNum(widths, ",", scientific = 4L))
     }
     return(list(
-      lane = lane, sure = sure,
+      lane = lane,
+      sure = sure,
       from = pmax(sets$start, layout$low[on]) + layout$shift[on],
       to = pmin(sets$end, layout$high[on]) + layout$shift[on]
     ))
   }
-  members <- if (is.null(x$membership)) x$members else members_by_set(x$membership)
+  members <- if (is.null(x$grouping)) x$members else members_by_set(x$grouping)
   members <- members[chosen]
   at <- layout$x
   if (!is.null(layout$track$index)) {
@@ -120,7 +148,9 @@ manhattan_marks <- function(x, alpha, layout) {
   at <- at[unlist(members, use.names = FALSE)]
   list(
     lane = rep(group_lanes(sets), lengths(members)),
-    sure = rep(sure, lengths(members)), from = at, to = at
+    sure = rep(sure, lengths(members)),
+    from = at,
+    to = at
   )
 }
 
@@ -129,7 +159,10 @@ group_lanes <- function(sets, most = 8L) {
   rank <- rank(sets$log.p.value, ties.method = "first")
   labels <- strtrim(as.character(sets$group)[order(rank)], 20L)
   if (nrow(sets) > most) {
-    labels <- c(labels[seq_len(most - 1L)], paste(nrow(sets) - most + 1L, "more"))
+    labels <- c(
+      labels[seq_len(most - 1L)],
+      paste(nrow(sets) - most + 1L, "more")
+    )
   }
   factor(pmin(rank, most), rev(seq_along(labels)), rev(make.unique(labels)))
 }
@@ -140,7 +173,13 @@ x_cell <- function(x, cells) {
   floor((x - visible[1L]) * (cells / diff(visible)))
 }
 
-draw_manhattan_points <- function(layout, top, col, columns = 600L, rows = 200L) {
+draw_manhattan_points <- function(
+  layout,
+  top,
+  col,
+  columns = 600L,
+  rows = 200L
+) {
   y <- pmin(layout$y, top)
   column <- pmin(pmax(x_cell(layout$x, columns), -1), columns)
   # Each cell keeps the last point that falls in it.
@@ -150,7 +189,8 @@ draw_manhattan_points <- function(layout, top, col, columns = 600L, rows = 200L)
   stored <- order(layout$track$first)
   chromosome <- stored[findInterval(shown, layout$track$first[stored])]
   graphics::points(
-    layout$x[shown], y[shown],
+    layout$x[shown],
+    y[shown],
     pch = ifelse(is.finite(layout$y[shown]), 16L, 17L),
     cex = if (length(y) > 500L) 0.5 else 1,
     col = rep_len(col, length(stored))[chromosome]
@@ -174,11 +214,20 @@ draw_manhattan_lanes <- function(marks, top, height, limits) {
   colour <- ifelse(marks$sure[shown], "#A3200B", "#F0A04B")
   y <- centres[lane[shown]]
   graphics::rect(
-    marks$from[shown], y - height / 4, marks$to[shown], y + height / 4,
-    col = colour, border = colour, lwd = 1.5
+    marks$from[shown],
+    y - height / 4,
+    marks$to[shown],
+    y + height / 4,
+    col = colour,
+    border = colour,
+    lwd = 1.5
   )
   graphics::mtext(
-    levels(marks$lane), 2,
-    at = centres, las = 1, cex = 0.65, line = -0.5
+    levels(marks$lane),
+    2,
+    at = centres,
+    las = 1,
+    cex = 0.65,
+    line = -0.5
   )
 }

@@ -16,8 +16,8 @@
 #'   tests. The root, `"(all)"`, is reported if nothing below it is significant.
 #' * **Along `position`**: significant intervals, `start <= position <= end`,
 #'   that hold no shorter one. Tests at one position stay together. Such
-#'   intervals often overlap, so by default the shortest is taken first, then the
-#'   shortest that avoids it, and so on.
+#'   intervals often overlap, so by default the shortest is taken first, then
+#'   the shortest that avoids it, and so on.
 #'
 #' Unless `overlap = TRUE` the sets share no test, so their number is a lower
 #' confidence bound on the number of false null hypotheses. A set does not say
@@ -28,8 +28,8 @@
 #' @param alpha Number: the family-wise level, from 1e-250 up to but without 1.
 #' @param hierarchy `NULL`; an [hclust] tree with a leaf for each test, matched
 #'   by name if both have names; or labels as long as `p`, as one vector or as a
-#'   data frame or list of them from the coarsest level to the finest. A label is
-#'   read within its parent, and `NA` skips a level.
+#'   data frame or list of them from the coarsest level to the finest. A label
+#'   is read within its parent, and `NA` skips a level.
 #' @param position `NULL`, or a numeric vector as long as `p`, in any order.
 #' @param chromosome `NULL`, or a vector of labels as long as `p`. No interval
 #'   spans two chromosomes.
@@ -52,13 +52,25 @@
 #' ))
 #' hmp_search(p, position = c(10, 20, 35, 40, 80, 95))
 #' @export
-hmp_search <- function(p, ..., alpha = 0.05, hierarchy = NULL, position = NULL,
-                       chromosome = NULL, overlap = FALSE, weights = NULL,
-                       L = length(p), scale = c("p", "log", "neglog10"),
-                       na.rm = FALSE,
-                       calibration = c(
-                         "landau", "direct", "exact", "worst_case"
-                       )) {
+hmp_search <- function(
+  p,
+  ...,
+  alpha = 0.05,
+  hierarchy = NULL,
+  position = NULL,
+  chromosome = NULL,
+  overlap = FALSE,
+  weights = NULL,
+  L = length(p),
+  scale = c("p", "log", "neglog10"),
+  na.rm = FALSE,
+  calibration = c(
+    "landau",
+    "direct",
+    "exact",
+    "worst_case"
+  )
+) {
   check_no_dots(...)
   check_flag(overlap, "overlap")
   if (!is.null(hierarchy) && !is.null(position)) {
@@ -84,12 +96,21 @@ hmp_search <- function(p, ..., alpha = 0.05, hierarchy = NULL, position = NULL,
       members <- lapply(members, function(i) setNames(i, name_tests(tests, i)))
     }
   }
-  new_hmp_test(tests, family, substitute(p), list(
-    sets = tabulate_sets(found$labels, found$totals, family),
-    unit = if (is.null(position)) "set" else "interval", adjust = TRUE,
-    set_calibration = family$calibration, alpha = alpha, members = members,
-    track = found$track
-  ), "hmp_search")
+  new_hmp_test(
+    tests,
+    family,
+    substitute(p),
+    list(
+      sets = tabulate_sets(found$labels, found$totals, family),
+      unit = if (is.null(position)) "set" else "interval",
+      adjust = TRUE,
+      set_calibration = family$calibration,
+      alpha = alpha,
+      members = members,
+      track = found$track
+    ),
+    "hmp_search"
+  )
 }
 
 #' The searches
@@ -104,11 +125,13 @@ search_subsets <- function(tests, critical) {
   found <- core_hmp_search_subsets(tests, critical, runtime())
   sizes <- found$totals$n
   members <- members_by_set(list(
-    tests = found$members, sets = rep.int(seq_along(sizes), sizes),
+    tests = found$members,
+    sets = rep.int(seq_along(sizes), sizes),
     count = length(sizes)
   ))
   list(
-    totals = found$totals, members = members,
+    totals = found$totals,
+    members = members,
     labels = list(group = name_by_first_member(members, tests))
   )
 }
@@ -123,7 +146,8 @@ search_hierarchy <- function(tests, critical, hierarchy) {
     list(tests = inside, sets = owner[inside], count = length(found$nodes))
   )
   list(
-    totals = found$totals, members = members,
+    totals = found$totals,
+    members = members,
     labels = tree$describe(found$nodes, members)
   )
 }
@@ -131,15 +155,21 @@ search_hierarchy <- function(tests, critical, hierarchy) {
 search_intervals <- function(tests, critical, position, chromosome, overlap) {
   track <- sorted_track(tests, position, chromosome)
   found <- core_hmp_search_intervals(
-    tests_along(tests, track), track, critical, overlap, runtime()
+    tests_along(tests, track),
+    track,
+    critical,
+    overlap,
+    runtime()
   )
   members <- if (!overlap) places_in(found)
   if (!overlap && !is.null(track$index)) {
     members <- lapply(members, function(places) track$index[places])
   }
   list(
-    totals = found$totals, members = members,
-    labels = locate_stretches(found, track), track = track
+    totals = found$totals,
+    members = members,
+    labels = locate_stretches(found, track),
+    track = track
   )
 }
 
@@ -148,5 +178,9 @@ name_by_first_member <- function(members, tests) {
   labels <- name_tests(tests, vapply(members, `[[`, 0L, 1L))
   others <- lengths(members) - 1L
   several <- others > 0L
-  replace(labels, several, paste(labels[several], "and", others[several], "more"))
+  replace(
+    labels,
+    several,
+    paste(labels[several], "and", others[several], "more")
+  )
 }

@@ -35,8 +35,11 @@ sorted_track <- function(tests, position, chromosome) {
   check_track_ends(position[c(first, last)], label)
   shown <- if (is.null(label)) 1L else order_chromosomes(label)
   list(
-    index = index, position = position, first = first[shown],
-    last = last[shown], label = unname(label[shown])
+    index = index,
+    position = position,
+    first = first[shown],
+    last = last[shown],
+    label = unname(label[shown])
   )
 }
 
@@ -85,7 +88,7 @@ order_chromosomes <- function(label) {
 tests_along <- function(tests, track) {
   if (!is.null(track$index)) {
     tests$values <- unname(tests$values)[track$index]
-    tests$weights <- tests[["weights"]][track$index]
+    tests$weights <- tests$weights[track$index]
   }
   tests
 }

@@ -1,6 +1,7 @@
 #' Read the `hierarchy` of [hmp_search()] as a tree
 #'
-#' @param hierarchy An `hclust` object; or a vector of labels, or a list of them.
+#' @param hierarchy An `hclust` object; or a vector of labels, or a list of
+#'   them.
 #' @param tests List from `read_tests()`.
 #' @return A list of `sets` (each test's node), `count` (of nodes), `parents`
 #'   (each later than its children) and `describe`, a function of some nodes and
@@ -11,8 +12,12 @@ tree_of_merges <- function(hierarchy, tests) {
   merge <- hierarchy$merge
   if (!is.numeric(merge) || !identical(dim(merge), c(size - 1L, 2L))) {
     abort(
-      "bad_argument", "`hierarchy` must have one leaf for each of the ", size,
-      " p-values, not ", NROW(merge) + 1L, "."
+      "bad_argument",
+      "`hierarchy` must have one leaf for each of the ",
+      size,
+      " p-values, not ",
+      NROW(merge) + 1L,
+      "."
     )
   }
   children <- ifelse(merge < 0, -merge, size + merge)
@@ -22,7 +27,8 @@ tree_of_merges <- function(hierarchy, tests) {
   }
   list(
     sets = match_leaves(names(tests$values), hierarchy$labels, size),
-    count = 2L * size - 1L, parents = parents,
+    count = 2L * size - 1L,
+    parents = parents,
     describe = function(nodes, members) {
       list(
         group = name_by_first_member(members, tests),
@@ -33,16 +39,22 @@ tree_of_merges <- function(hierarchy, tests) {
 }
 
 match_leaves <- function(test_names, leaf_names, size) {
-  if (is.null(test_names) || is.null(leaf_names) ||
-    identical(test_names, as.character(leaf_names))) {
+  if (
+    is.null(test_names) ||
+      is.null(leaf_names) ||
+      identical(test_names, as.character(leaf_names))
+  ) {
     return(seq_len(size))
   }
   leaves <- match(test_names, leaf_names)
   wrong <- is.na(leaves) | duplicated(leaves) | leaves > size
   if (any(wrong)) {
     abort(
-      "bad_argument", "These names of `p` have no leaf of their own in ",
-      "`hierarchy`: ", enumerate(test_names[wrong]), ". To match tests and ",
+      "bad_argument",
+      "These names of `p` have no leaf of their own in ",
+      "`hierarchy`: ",
+      enumerate(test_names[wrong]),
+      ". To match tests and ",
       "leaves by their order, use `unname(p)`."
     )
   }
@@ -50,7 +62,9 @@ match_leaves <- function(test_names, leaf_names, size) {
 }
 
 tree_of_labels <- function(hierarchy, tests) {
-  if (is.matrix(hierarchy)) hierarchy <- as.data.frame(hierarchy)
+  if (is.matrix(hierarchy)) {
+    hierarchy <- as.data.frame(hierarchy)
+  }
   levels <- if (is.list(hierarchy)) as.list(hierarchy) else list(hierarchy)
   levels <- lapply(levels, check_per_test, "hierarchy", tests$values)
   # Nodes are numbered from the root down here, and reversed at the end.
@@ -66,7 +80,9 @@ tree_of_labels <- function(hierarchy, tests) {
   }
   count <- length(parents)
   list(
-    sets = count + 1L - node, count = count, parents = count + 1L - rev(parents),
+    sets = count + 1L - node,
+    count = count,
+    parents = count + 1L - rev(parents),
     describe = function(nodes, members) {
       describe_paths(levels, rev(depths)[nodes], vapply(members, `[[`, 0L, 1L))
     }
@@ -86,7 +102,11 @@ describe_paths <- function(levels, depths, examples) {
     shown <- depths >= depth & !is.na(label)
     path[shown] <- paste0(path[shown], "/", label[shown])
   }
-  level_names <- if (is.null(names(levels))) seq_along(levels) else names(levels)
+  level_names <- if (is.null(names(levels))) {
+    seq_along(levels)
+  } else {
+    names(levels)
+  }
   list(
     group = replace(substring(path, 2L), depths == 0L, "(all)"),
     level = c("(all)", level_names)[depths + 1L]

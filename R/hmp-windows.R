@@ -35,16 +35,32 @@
 #' scan
 #' plot(scan)
 #' @export
-hmp_windows <- function(p, position, width, step = width / 2, chromosome = NULL,
-                        ..., origin = NULL, weights = NULL, L = length(p),
-                        scale = c("p", "log", "neglog10"), na.rm = FALSE,
-                        adjust = TRUE,
-                        calibration = c(
-                          "landau", "direct", "exact", "worst_case"
-                        )) {
+hmp_windows <- function(
+  p,
+  position,
+  width,
+  step = width / 2,
+  chromosome = NULL,
+  ...,
+  origin = NULL,
+  weights = NULL,
+  L = length(p),
+  scale = c("p", "log", "neglog10"),
+  na.rm = FALSE,
+  adjust = TRUE,
+  calibration = c(
+    "landau",
+    "direct",
+    "exact",
+    "worst_case"
+  )
+) {
   check_no_dots(...)
   if (missing(position) || missing(width)) {
-    abort("bad_argument", "Give the tests' `position` and the windows' `width`.")
+    abort(
+      "bad_argument",
+      "Give the tests' `position` and the windows' `width`."
+    )
   }
   tests <- read_tests(p, weights, scale, na.rm)
   check_flag(adjust, "adjust")
@@ -52,21 +68,40 @@ hmp_windows <- function(p, position, width, step = width / 2, chromosome = NULL,
   track <- sorted_track(tests, position, chromosome)
   sorted <- tests_along(tests, track)
   grid <- window_grid(width, step, origin, track)
-  windows <- stack_columns(Map(function(width, step) {
-    found <- core_hmp_sum_windows(sorted, track, width, step, grid$origin, runtime())
-    c(found, list(width = rep(width, length(found$start))))
-  }, grid$width, grid$step))
+  windows <- stack_columns(Map(
+    function(width, step) {
+      found <- core_hmp_sum_windows(
+        sorted,
+        track,
+        width,
+        step,
+        grid$origin,
+        runtime()
+      )
+      c(found, list(width = rep(width, length(found$start))))
+    },
+    grid$width,
+    grid$step
+  ))
   against <- if (adjust) {
     family
   } else {
     own_families(windows$totals, sorted, calibration, places_in(windows))
   }
   labels <- c(locate_stretches(windows, track), windows["width"])
-  new_hmp_test(tests, family, substitute(p), list(
-    sets = tabulate_sets(labels, windows$totals, family, against),
-    unit = "window", adjust = adjust, set_calibration = against$calibration,
-    track = track
-  ), "hmp_windows")
+  new_hmp_test(
+    tests,
+    family,
+    substitute(p),
+    list(
+      sets = tabulate_sets(labels, windows$totals, family, against),
+      unit = "window",
+      adjust = adjust,
+      set_calibration = against$calibration,
+      track = track
+    ),
+    "hmp_windows"
+  )
 }
 
 #' Check the windows' layout
@@ -77,7 +112,9 @@ hmp_windows <- function(p, position, width, step = width / 2, chromosome = NULL,
 #' @noRd
 window_grid <- function(width, step, origin, track) {
   positive <- function(x, name) {
-    if (length(x) == 0L) check_number(x, name, 0, open = TRUE)
+    if (length(x) == 0L) {
+      check_number(x, name, 0, open = TRUE)
+    }
     unname(vapply(x, check_number, 0, name, 0, open = TRUE))
   }
   width <- positive(width, "width")
@@ -85,24 +122,36 @@ window_grid <- function(width, step, origin, track) {
   if (length(step) != 1L && length(step) != length(width)) {
     abort("bad_argument", "`step` must be one number, or one for each `width`.")
   }
-  if (!is.null(origin)) check_number(origin, "origin")
+  if (!is.null(origin)) {
+    check_number(origin, "origin")
+  }
   step <- rep_len(step, length(width))
   low <- as.double(track$position[track$first])
   high <- as.double(track$position[track$last])
   reach <- max(abs(c(low, high, origin)))
   if (any(pmin(width, step) < 1e-14 * reach | reach + width + step > 1e300)) {
     abort(
-      "bad_argument", "`width` and `step` are out of scale with positions as ",
-      "large as ", signif(reach, 3), "."
+      "bad_argument",
+      "`width` and `step` are out of scale with positions as ",
+      "large as ",
+      signif(reach, 3),
+      "."
     )
   }
-  most <- sum(mapply(function(width, step) {
-    along <- pmax(high - low - width, 0) / step + 2
-    sum(pmin(along, (track$last - track$first + 1) * ceiling(width / step)))
-  }, width, step))
+  most <- sum(mapply(
+    function(width, step) {
+      along <- pmax(high - low - width, 0) / step + 2
+      sum(pmin(along, (track$last - track$first + 1) * ceiling(width / step)))
+    },
+    width,
+    step
+  ))
   if (most > 5e7) {
     abort(
-      "too_large", "This `step` makes up to ", signif(most, 2), " windows, and ",
+      "too_large",
+      "This `step` makes up to ",
+      signif(most, 2),
+      " windows, and ",
       "the limit is 5e7. Take a longer step, or use `hmp_search()`."
     )
   }

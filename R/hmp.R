@@ -20,8 +20,13 @@
 #' hmp(c(0.01, 0.02, 0.5), weights = c(5, 3, 2))
 #' hmp(c(400, 2, 0.3), scale = "neglog10", log.p = TRUE)
 #' @export
-hmp <- function(p, weights = NULL, scale = c("p", "log", "neglog10"),
-                na.rm = FALSE, log.p = FALSE) {
+hmp <- function(
+  p,
+  weights = NULL,
+  scale = c("p", "log", "neglog10"),
+  na.rm = FALSE,
+  log.p = FALSE
+) {
   tests <- read_tests(p, weights, scale, na.rm)
   whole <- core_hmp_calibrate(tests$total, new_families(1, 1, "direct"))
   if (check_flag(log.p, "log.p")) whole$log.hmp else whole$hmp
@@ -99,12 +104,21 @@ hmp <- function(p, weights = NULL, scale = c("p", "log", "neglog10"),
 #' # A p-value of 1e-400
 #' hmp_test(c(400, 2, 0.3), scale = "neglog10")
 #' @export
-hmp_test <- function(p, weights = NULL, groups = NULL, L = length(p),
-                     scale = c("p", "log", "neglog10"), na.rm = FALSE,
-                     adjust = TRUE,
-                     calibration = c(
-                       "landau", "direct", "exact", "worst_case"
-                     )) {
+hmp_test <- function(
+  p,
+  weights = NULL,
+  groups = NULL,
+  L = length(p),
+  scale = c("p", "log", "neglog10"),
+  na.rm = FALSE,
+  adjust = TRUE,
+  calibration = c(
+    "landau",
+    "direct",
+    "exact",
+    "worst_case"
+  )
+) {
   tests <- read_tests(p, weights, scale, na.rm)
   check_flag(adjust, "adjust")
   if (is.null(groups)) {
@@ -119,11 +133,23 @@ hmp_test <- function(p, weights = NULL, groups = NULL, L = length(p),
   } else {
     own_families(totals, tests, calibration, members_by_set(membership))
   }
-  new_hmp_test(tests, family, substitute(p), list(
-    sets = tabulate_sets(list(group = membership$labels), totals, family, against),
-    unit = "group", adjust = adjust, set_calibration = against$calibration,
-    membership = membership
-  ))
+  new_hmp_test(
+    tests,
+    family,
+    substitute(p),
+    list(
+      sets = tabulate_sets(
+        list(group = membership$labels),
+        totals,
+        family,
+        against
+      ),
+      unit = "group",
+      adjust = adjust,
+      set_calibration = against$calibration,
+      grouping = membership
+    )
+  )
 }
 
 #' The family for the test of all of `p`, when sets are tested as well
@@ -152,10 +178,15 @@ family_of_sets <- function(tests, L, calibration, adjust) {
 #' @param members List of each set's tests, evaluated only if needed.
 #' @noRd
 own_families <- function(totals, tests, calibration, members) {
-  weights <- tests[["weights"]]
-  new_families(totals$n, totals$weight, calibration, if (!is.null(weights)) {
-    lapply(members, function(set) weights[set[!is.na(tests$values[set])]])
-  })
+  weights <- tests$weights
+  new_families(
+    totals$n,
+    totals$weight,
+    calibration,
+    if (!is.null(weights)) {
+      lapply(members, function(set) weights[set[!is.na(tests$values[set])]])
+    }
+  )
 }
 
 #' A data frame with a row for each set
@@ -167,7 +198,8 @@ own_families <- function(totals, tests, calibration, members) {
 #' @noRd
 tabulate_sets <- function(labels, totals, family, against = family) {
   list2DF(c(
-    labels, list(n = totals$n, weight = totals$weight / family$weight),
+    labels,
+    list(n = totals$n, weight = totals$weight / family$weight),
     core_hmp_calibrate(totals, against)
   ))
 }
@@ -180,25 +212,37 @@ tabulate_sets <- function(labels, totals, family, against = family) {
 #' @param parts Named list of further elements.
 #' @param class Character vector of subclasses.
 #' @noRd
-new_hmp_test <- function(tests, family, expression, parts = NULL,
-                         class = NULL) {
+new_hmp_test <- function(
+  tests,
+  family,
+  expression,
+  parts = NULL,
+  class = NULL
+) {
   whole <- core_hmp_calibrate(tests$total, family)
   family$progress <- NULL
-  result <- c(list(
-    statistic = c(hmp = whole$hmp), parameter = c(L = family$size),
-    p.value = whole$p.value, log.p.value = whole$log.p.value,
-    p.worst_case = whole$p.worst_case,
-    method = sprintf(
-      "Harmonic mean p-value, %s calibration",
-      hmp_calibrations[[family$calibration]]
+  result <- c(
+    list(
+      statistic = c(hmp = whole$hmp),
+      parameter = c(L = family$size),
+      p.value = whole$p.value,
+      log.p.value = whole$log.p.value,
+      p.worst_case = whole$p.worst_case,
+      method = sprintf(
+        "Harmonic mean p-value, %s calibration",
+        hmp_calibrations[[family$calibration]]
+      ),
+      data.name = if (is.name(expression)) {
+        as.character(expression)
+      } else {
+        deparse(expression, nlines = 1L)
+      },
+      whole = whole,
+      tests = tests,
+      family = family
     ),
-    data.name = if (is.name(expression)) {
-      as.character(expression)
-    } else {
-      deparse(expression, nlines = 1L)
-    },
-    whole = whole, tests = tests, family = family
-  ), parts)
+    parts
+  )
   class(result) <- c(class, "hmp_test", "htest")
   result
 }

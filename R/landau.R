@@ -43,38 +43,59 @@ NULL
 #' @export
 dlandau <- function(x, location = 0, scale = 1, log = FALSE) {
   check_flag(log, "log")
-  landau_map(list(x = x, location = location, scale = scale), function(x, m, s) {
-    density <- core_dlandau((x - m) / s, log)
-    if (log) density - base::log(s) else density / s
-  })
+  landau_map(
+    list(x = x, location = location, scale = scale),
+    function(x, m, s) {
+      density <- core_dlandau((x - m) / s, log)
+      if (log) density - base::log(s) else density / s
+    }
+  )
 }
 
 #' @rdname landau
 #' @export
-plandau <- function(q, location = 0, scale = 1, lower.tail = TRUE,
-                    log.p = FALSE) {
+plandau <- function(
+  q,
+  location = 0,
+  scale = 1,
+  lower.tail = TRUE,
+  log.p = FALSE
+) {
   check_flag(lower.tail, "lower.tail")
   check_flag(log.p, "log.p")
-  landau_map(list(q = q, location = location, scale = scale), function(q, m, s) {
-    core_plandau((q - m) / s, lower.tail, log.p)
-  })
+  landau_map(
+    list(q = q, location = location, scale = scale),
+    function(q, m, s) {
+      core_plandau((q - m) / s, lower.tail, log.p)
+    }
+  )
 }
 
 #' @rdname landau
 #' @export
-qlandau <- function(p, location = 0, scale = 1, lower.tail = TRUE,
-                    log.p = FALSE) {
+qlandau <- function(
+  p,
+  location = 0,
+  scale = 1,
+  lower.tail = TRUE,
+  log.p = FALSE
+) {
   check_flag(lower.tail, "lower.tail")
   check_flag(log.p, "log.p")
-  landau_map(list(p = p, location = location, scale = scale), function(p, m, s) {
-    m + s * core_qlandau(p, lower.tail, log.p)
-  })
+  landau_map(
+    list(p = p, location = location, scale = scale),
+    function(p, m, s) {
+      m + s * core_qlandau(p, lower.tail, log.p)
+    }
+  )
 }
 
 #' @rdname landau
 #' @export
 rlandau <- function(n, location = 0, scale = 1) {
-  if (length(n) != 1L) n <- length(n)
+  if (length(n) != 1L) {
+    n <- length(n)
+  }
   check_number(n, "n", 0, .Machine$integer.max)
   qlandau(runif(n), rep_len(location, n), rep_len(scale, n))
 }
@@ -89,8 +110,12 @@ landau_map <- function(arguments, compute) {
   for (name in names(arguments)) {
     if (!is.numeric(arguments[[name]]) && !is.logical(arguments[[name]])) {
       abort(
-        "bad_argument", "`", name, "` must be numeric, not ",
-        describe(arguments[[name]]), "."
+        "bad_argument",
+        "`",
+        name,
+        "` must be numeric, not ",
+        describe(arguments[[name]]),
+        "."
       )
     }
   }
@@ -103,7 +128,9 @@ landau_map <- function(arguments, compute) {
   })
   scale <- replace(values[[3L]], which(values[[3L]] <= 0), NaN)
   result <- compute(values[[1L]], values[[2L]], scale)
-  if (anyNA(result) && any(is.na(result) & !Reduce(`|`, lapply(values, is.na)))) {
+  if (
+    anyNA(result) && any(is.na(result) & !Reduce(`|`, lapply(values, is.na)))
+  ) {
     warn("nan_produced", "NaNs produced.")
   }
   attributes(result) <- attributes(arguments[[which.max(sizes)]])

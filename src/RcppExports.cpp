@@ -216,6 +216,160 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_hmp_calibrate
+Rcpp::List core_hmp_calibrate(SEXP totals, SEXP families);
+RcppExport SEXP _quasifit_core_hmp_calibrate(SEXP totalsSEXP, SEXP familiesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type totals(totalsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type families(familiesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_calibrate(totals, families));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_critical
+Rcpp::NumericVector core_hmp_critical(const Rcpp::NumericVector& alpha, SEXP families);
+RcppExport SEXP _quasifit_core_hmp_critical(SEXP alphaSEXP, SEXP familiesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type families(familiesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_critical(alpha, families));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_equal_runs
+SEXP core_equal_runs(SEXP x, int most);
+RcppExport SEXP _quasifit_core_equal_runs(SEXP xSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_equal_runs(x, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_rising_runs
+SEXP core_rising_runs(SEXP x, int most);
+RcppExport SEXP _quasifit_core_rising_runs(SEXP xSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_rising_runs(x, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_sum
+Rcpp::List core_hmp_sum(SEXP tests, SEXP options);
+RcppExport SEXP _quasifit_core_hmp_sum(SEXP testsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_sum(tests, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_sum_sets
+Rcpp::List core_hmp_sum_sets(SEXP tests, SEXP membership);
+RcppExport SEXP _quasifit_core_hmp_sum_sets(SEXP testsSEXP, SEXP membershipSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type membership(membershipSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_sum_sets(tests, membership));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_sum_windows
+Rcpp::List core_hmp_sum_windows(SEXP tests, SEXP track, double width, double step, double origin, SEXP options);
+RcppExport SEXP _quasifit_core_hmp_sum_windows(SEXP testsSEXP, SEXP trackSEXP, SEXP widthSEXP, SEXP stepSEXP, SEXP originSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type track(trackSEXP);
+    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< double >::type step(stepSEXP);
+    Rcpp::traits::input_parameter< double >::type origin(originSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_sum_windows(tests, track, width, step, origin, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_search_subsets
+Rcpp::List core_hmp_search_subsets(SEXP tests, double critical, SEXP options);
+RcppExport SEXP _quasifit_core_hmp_search_subsets(SEXP testsSEXP, SEXP criticalSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_search_subsets(tests, critical, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_search_tree
+Rcpp::List core_hmp_search_tree(SEXP tests, SEXP tree, double critical);
+RcppExport SEXP _quasifit_core_hmp_search_tree(SEXP testsSEXP, SEXP treeSEXP, SEXP criticalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_search_tree(tests, tree, critical));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_hmp_search_intervals
+Rcpp::List core_hmp_search_intervals(SEXP tests, SEXP track, double critical, bool overlap, SEXP options);
+RcppExport SEXP _quasifit_core_hmp_search_intervals(SEXP testsSEXP, SEXP trackSEXP, SEXP criticalSEXP, SEXP overlapSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type track(trackSEXP);
+    Rcpp::traits::input_parameter< double >::type critical(criticalSEXP);
+    Rcpp::traits::input_parameter< bool >::type overlap(overlapSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_hmp_search_intervals(tests, track, critical, overlap, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_dlandau
+Rcpp::NumericVector core_dlandau(const Rcpp::NumericVector& x, bool log);
+RcppExport SEXP _quasifit_core_dlandau(SEXP xSEXP, SEXP logSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type log(logSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_dlandau(x, log));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_plandau
+Rcpp::NumericVector core_plandau(const Rcpp::NumericVector& q, bool lower, bool log);
+RcppExport SEXP _quasifit_core_plandau(SEXP qSEXP, SEXP lowerSEXP, SEXP logSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type q(qSEXP);
+    Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< bool >::type log(logSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_plandau(q, lower, log));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_qlandau
+Rcpp::NumericVector core_qlandau(const Rcpp::NumericVector& p, bool lower, bool log);
+RcppExport SEXP _quasifit_core_qlandau(SEXP pSEXP, SEXP lowerSEXP, SEXP logSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type p(pSEXP);
+    Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< bool >::type log(logSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_qlandau(p, lower, log));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_vector_width
 int core_vector_width(SEXP options);
 RcppExport SEXP _quasifit_core_vector_width(SEXP optionsSEXP) {
@@ -256,6 +410,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_saturated_binomial", (DL_FUNC) &_quasifit_core_saturated_binomial, 3},
     {"_quasifit_core_sum_of_logs", (DL_FUNC) &_quasifit_core_sum_of_logs, 2},
     {"_quasifit_core_signs_over_cone", (DL_FUNC) &_quasifit_core_signs_over_cone, 4},
+    {"_quasifit_core_hmp_calibrate", (DL_FUNC) &_quasifit_core_hmp_calibrate, 2},
+    {"_quasifit_core_hmp_critical", (DL_FUNC) &_quasifit_core_hmp_critical, 2},
+    {"_quasifit_core_equal_runs", (DL_FUNC) &_quasifit_core_equal_runs, 2},
+    {"_quasifit_core_rising_runs", (DL_FUNC) &_quasifit_core_rising_runs, 2},
+    {"_quasifit_core_hmp_sum", (DL_FUNC) &_quasifit_core_hmp_sum, 2},
+    {"_quasifit_core_hmp_sum_sets", (DL_FUNC) &_quasifit_core_hmp_sum_sets, 2},
+    {"_quasifit_core_hmp_sum_windows", (DL_FUNC) &_quasifit_core_hmp_sum_windows, 6},
+    {"_quasifit_core_hmp_search_subsets", (DL_FUNC) &_quasifit_core_hmp_search_subsets, 3},
+    {"_quasifit_core_hmp_search_tree", (DL_FUNC) &_quasifit_core_hmp_search_tree, 3},
+    {"_quasifit_core_hmp_search_intervals", (DL_FUNC) &_quasifit_core_hmp_search_intervals, 5},
+    {"_quasifit_core_dlandau", (DL_FUNC) &_quasifit_core_dlandau, 2},
+    {"_quasifit_core_plandau", (DL_FUNC) &_quasifit_core_plandau, 3},
+    {"_quasifit_core_qlandau", (DL_FUNC) &_quasifit_core_qlandau, 3},
     {"_quasifit_core_vector_width", (DL_FUNC) &_quasifit_core_vector_width, 1},
     {"_quasifit_core_spool", (DL_FUNC) &_quasifit_core_spool, 2},
     {NULL, NULL, 0}
