@@ -77,6 +77,10 @@ core_hmp_critical <- function(alpha, families) {
     .Call(`_quasifit_core_hmp_critical`, alpha, families)
 }
 
+core_first_seen <- function(x) {
+    .Call(`_quasifit_core_first_seen`, x)
+}
+
 core_equal_runs <- function(x, most) {
     .Call(`_quasifit_core_equal_runs`, x, most)
 }

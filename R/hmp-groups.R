@@ -87,17 +87,22 @@ number_labels <- function(x) {
     )
     return(list(sets = as.integer(x), count = length(labels), labels = labels))
   }
-  # Labels often come in runs, and then only the runs need hashing.
-  starts <- core_equal_runs(x, length(x) %/% 4L)
-  heads <- if (is.null(starts)) x else x[starts]
-  labels <- unname(unique(heads))
-  key <- if (is.character(labels)) enc2utf8(unclass(labels)) else labels
-  labels <- labels[order(key, na.last = NA, method = "radix")]
-  sets <- match(unclass(heads), unclass(labels))
-  if (!is.null(starts)) {
-    sets <- rep.int(sets, diff(c(starts, length(x) + 1L)))
+  seen <- core_first_seen(x)
+  labels <- unname(x[seen$firsts])
+  key <- unclass(labels)
+  if (is.character(key)) {
+    key <- enc2utf8(key)
   }
-  list(sets = sets, count = length(labels), labels = labels)
+  sorted <- order(key, na.last = NA, method = "radix")
+  key <- key[sorted]
+  # Labels that are equal but stored differently now lie side by side.
+  fresh <- c(TRUE, key[-1L] != key[-length(key)])[seq_along(key)]
+  ranks <- replace(rep(NA_integer_, length(labels)), sorted, cumsum(fresh))
+  list(
+    sets = ranks[seen$codes],
+    count = sum(fresh),
+    labels = labels[sorted[fresh]]
+  )
 }
 
 #' A list of each set's tests

@@ -222,12 +222,11 @@ draw_manhattan_lanes <- function(marks, top, height, limits) {
     border = colour,
     lwd = 1.5
   )
-  graphics::mtext(
+  graphics::text(
+    limits[1L],
+    centres,
     levels(marks$lane),
-    2,
-    at = centres,
-    las = 1,
-    cex = 0.65,
-    line = -0.5
+    adj = c(0, -0.3),
+    cex = 0.65
   )
 }

@@ -28,8 +28,9 @@ whose untestable candidates then count as dropped missing values.}
 
 \item{...}{Unused: the arguments after it must be named.}
 
-\item{weights}{Numeric vector as long as \code{p}, or \code{NULL} for equal weights: the
-prior probabilities of the alternatives, which are rescaled to sum to 1.}
+\item{weights}{Numeric vector as long as \code{p}, or \code{NULL} for equal weights:
+the prior probabilities of the alternatives, which are rescaled to sum to
+1.}
 
 \item{xi}{\code{NULL}, or numbers between 0 and 1: one for all tests, or one for
 each. A smaller value stands for a more powerful test.}
@@ -70,8 +71,8 @@ when \code{p} has the Beta(\eqn{\xi}, 1) law under its alternative.
 tests on two degrees of freedom.
 \item \code{bound_beta}: \eqn{\sum \mu / \{-e (1 - p) \log(1 - p)\}}, an upper bound
 over all Beta(1, \eqn{\kappa}) alternatives with \eqn{\kappa \ge 1}. A
-p-value above \eqn{1 - 1 / e} has the factor 1. For small p-values the bound
-is close to \eqn{1 / (e H)}.
+p-value above \eqn{1 - 1 / e} has the factor 1. For small p-values the
+bound is close to \eqn{1 / (e H)}.
 }
 }
 \examples{

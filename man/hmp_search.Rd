@@ -29,8 +29,8 @@ whose untestable candidates then count as dropped missing values.}
 
 \item{hierarchy}{\code{NULL}; an \link{hclust} tree with a leaf for each test, matched
 by name if both have names; or labels as long as \code{p}, as one vector or as a
-data frame or list of them from the coarsest level to the finest. A label is
-read within its parent, and \code{NA} skips a level.}
+data frame or list of them from the coarsest level to the finest. A label
+is read within its parent, and \code{NA} skips a level.}
 
 \item{position}{\code{NULL}, or a numeric vector as long as \code{p}, in any order.}
 
@@ -82,8 +82,8 @@ finest level given, so add \code{names(p)} as a last level to reach single
 tests. The root, \code{"(all)"}, is reported if nothing below it is significant.
 \item \strong{Along \code{position}}: significant intervals, \verb{start <= position <= end},
 that hold no shorter one. Tests at one position stay together. Such
-intervals often overlap, so by default the shortest is taken first, then the
-shortest that avoids it, and so on.
+intervals often overlap, so by default the shortest is taken first, then
+the shortest that avoids it, and so on.
 }
 
 Unless \code{overlap = TRUE} the sets share no test, so their number is a lower

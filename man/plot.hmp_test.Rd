@@ -18,7 +18,8 @@
 \arguments{
 \item{x}{The result of \code{\link[=hmp_test]{hmp_test()}}, \code{\link[=hmp_windows]{hmp_windows()}} or \code{\link[=hmp_search]{hmp_search()}}.}
 
-\item{alpha}{Number: the level. \code{NULL} means that of the search, or else 0.05.}
+\item{alpha}{Number: the level. \code{NULL} means that of the search, or else
+0.05.}
 
 \item{position, chromosome}{Where the tests lie, as in \code{\link[=hmp_windows]{hmp_windows()}}, for a
 result that does not know. By default they are in their input order.}

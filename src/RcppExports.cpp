@@ -238,6 +238,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_first_seen
+Rcpp::List core_first_seen(SEXP x);
+RcppExport SEXP _quasifit_core_first_seen(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_first_seen(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_equal_runs
 SEXP core_equal_runs(SEXP x, int most);
 RcppExport SEXP _quasifit_core_equal_runs(SEXP xSEXP, SEXP mostSEXP) {
@@ -412,6 +422,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_signs_over_cone", (DL_FUNC) &_quasifit_core_signs_over_cone, 4},
     {"_quasifit_core_hmp_calibrate", (DL_FUNC) &_quasifit_core_hmp_calibrate, 2},
     {"_quasifit_core_hmp_critical", (DL_FUNC) &_quasifit_core_hmp_critical, 2},
+    {"_quasifit_core_first_seen", (DL_FUNC) &_quasifit_core_first_seen, 1},
     {"_quasifit_core_equal_runs", (DL_FUNC) &_quasifit_core_equal_runs, 2},
     {"_quasifit_core_rising_runs", (DL_FUNC) &_quasifit_core_rising_runs, 2},
     {"_quasifit_core_hmp_sum", (DL_FUNC) &_quasifit_core_hmp_sum, 2},

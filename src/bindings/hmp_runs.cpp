@@ -1,4 +1,7 @@
 // Scans of R vectors that, in R, would each allocate several copies.
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <cstring>
 #include <functional>
 #include <vector>
 
@@ -20,19 +23,51 @@ std::vector<int> find_breaks(const Value* values, int size, std::size_t most,
   return starts;
 }
 
+// Calls `scan` with the elements of a logical, numeric or character vector.
+template <class Scan>
+auto scan_elements(SEXP x, const Scan& scan) {
+  if (TYPEOF(x) == STRSXP) return scan(STRING_PTR_RO(x));
+  return TYPEOF(x) == REALSXP ? scan(REAL_RO(x)) : scan(INTEGER_RO(x));
+}
+
 template <class Continues>
 SEXP run_starts(SEXP x, int most, const Continues& continues) {
-  const int size = Rf_length(x);
-  const std::vector<int> starts =
-      TYPEOF(x) == STRSXP ? find_breaks(STRING_PTR_RO(x), size, most, continues)
-      : TYPEOF(x) == REALSXP
-          ? find_breaks(REAL_RO(x), size, most, continues)
-          : find_breaks(INTEGER_RO(x), size, most, continues);
+  const std::vector<int> starts = scan_elements(x, [&](const auto* values) {
+    return find_breaks(values, Rf_length(x), most, continues);
+  });
   return static_cast<int>(starts.size()) > most ? R_NilValue
                                                 : Rcpp::wrap(starts);
 }
 
+// As a key, NaN has to equal itself.
+std::uint64_t key_of(double value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+  return bits;
+}
+int key_of(int value) { return value; }
+SEXP key_of(SEXP value) { return value; }
+
 }  // namespace
+
+// Numbers the distinct elements as they first appear, and says where that is.
+// Equal strings in two encodings get two numbers, as do 0 and -0.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_first_seen(SEXP x) {
+  const int size = Rf_length(x);
+  Rcpp::IntegerVector codes(Rcpp::no_init(size));
+  std::vector<int> firsts;
+  scan_elements(x, [&, code = codes.begin()](const auto* values) {
+    boost::unordered_flat_map<decltype(key_of(*values)), int> seen;
+    for (int i = 0; i < size; ++i) {
+      const int next = static_cast<int>(firsts.size()) + 1;
+      code[i] = seen.try_emplace(key_of(values[i]), next).first->second;
+      if (code[i] == next) firsts.push_back(i + 1);
+    }
+  });
+  return Rcpp::List::create(Rcpp::Named("codes") = codes,
+                            Rcpp::Named("firsts") = firsts);
+}
 
 // Where each run of identical elements starts, or NULL past `most` runs.
 // Equal strings in two encodings make two runs.

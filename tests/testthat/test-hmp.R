@@ -229,3 +229,11 @@ test_that("Bayes factors match their formulas", {
   expect_equal(far$log.bayes_factor[["bound_beta"]], 999)
   expect_output(print(far), "1.97e+434", fixed = TRUE)
 })
+
+test_that("labels that are equal but stored differently make one group", {
+  accent <- c("\u00e9", iconv("\u00e9", "UTF-8", "latin1"))
+  sizes <- function(groups) tidy(hmp_test(1:4 / 10, groups = groups))$n
+  expect_identical(sizes(c(accent, NA, "a")), 1:2)
+  expect_identical(sizes(c(0, -0, NaN, -1)), 1:2)
+  expect_identical(sizes(rep(NA, 4)), integer())
+})
