@@ -151,6 +151,9 @@ summary.hmp_test <- function(object, rows = 5L, ...) {
   log_terms <- log(weights) - log_p
   top <- utils::head(order(-log_terms, na.last = NA), rows)
   log_sum <- log(tests$total$weight) - object$whole$log.hmp
+  shares <- exp(log_terms[top] - log_sum)
+  # P-values of zero divide all the evidence between them.
+  shares[is.nan(shares)] <- 1 / sum(log_terms == Inf, na.rm = TRUE)
   structure(
     list(
       test = object,
@@ -161,7 +164,7 @@ summary.hmp_test <- function(object, rows = 5L, ...) {
       leaders = data.frame(
         test = name_tests(tests, top),
         log.p.value = log_p[top],
-        share = exp(log_terms[top] - log_sum)
+        share = shares
       )
     ),
     class = "summary.hmp_test"

@@ -51,7 +51,6 @@ plot.hmp_test <- function(
   layout <- manhattan_layout(x$tests, track)
   marks <- manhattan_marks(x, alpha, layout)
   family <- x$family
-  family$progress <- identity
   line <- log10(core_hmp_critical(alpha, family) / family$weight * family$size)
   top <- max(line, layout$y[is.finite(layout$y)])
   lane_height <- top * min(0.08, 0.6 / nlevels(marks$lane))

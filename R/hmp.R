@@ -46,8 +46,7 @@ hmp <- function(
 #' * `"landau"`: the chance that a [Landau][landau] variable with location
 #'   \eqn{\log L + 0.874} and scale \eqn{\pi / 2} exceeds \eqn{X}, and at least
 #'   \eqn{1 / X}. It holds its level for independent tests. Under positive
-#'   dependence it can be too small at levels such as 0.05, and less so at
-#'   smaller ones.
+#'   dependence between all the tests, it can be too small.
 #' * `"direct"`: \eqn{1 / X}, which for the whole family is the harmonic mean
 #'   itself. It is too small even for independent tests.
 #' * `"exact"`: the chance that the family's sum exceeds \eqn{X} when all tests

@@ -39,8 +39,11 @@ class Families {
  private:
   void load(Index set) {
     const double size = sizes_[set];
-    family_.constants = constants_.try_emplace(size, size).first->second;
+    if (size != family_.constants.size) {
+      family_.constants = constants_.try_emplace(size, size).first->second;
+    }
     family_.weight = weights_[set];
+    if (calibration_ != hmp::Calibration::kExact) return;
     if (Rf_isNull(shares_)) {
       family_.shares.assign(1, {1 / size, size});
     } else {

@@ -22,6 +22,8 @@ struct RankedTest {
 // stack, and move to the other as running totals when that is empty.
 class TotalQueue {
  public:
+  explicit TotalQueue(Index capacity) { waiting_.reserve(capacity); }
+
   Total total() const {
     return leaving_.empty() ? waiting_total_ : leaving_.back() + waiting_total_;
   }
@@ -48,7 +50,7 @@ class TotalQueue {
 void search_chromosome(const PValues& p, const Track& track, int chromosome,
                        Evidence critical, Stretches& found) {
   const Range all = track.chromosomes[chromosome];
-  TotalQueue queue;
+  TotalQueue queue(all.end - all.begin);
   for (Index end = all.begin; end < all.end;) {
     const double position = track.position(end);
     Total site;

@@ -205,6 +205,7 @@ test_that("the summary ranks tests by their share", {
   expect_equal(found$leaders$share, c(0.8, 0.2))
   expect_equal(exp(found$calibrations[["bonferroni"]]), 0.02)
   expect_output(print(found), "any dependence = 0.032")
+  expect_equal(summary(hmp_test(c(0, 1, 0)))$leaders$share, c(0.5, 0.5, 0))
 })
 
 test_that("Bayes factors match their formulas", {
