@@ -66,7 +66,7 @@ Let the family's weights \eqn{w} sum to 1, and let \eqn{X} be the sum of
 \item \code{"landau"}: the chance that a \link[=landau]{Landau} variable with location
 \eqn{\log L + 0.874} and scale \eqn{\pi / 2} exceeds \eqn{X}, and at least
 \eqn{1 / X}. It holds its level for independent tests. Under positive
-dependence it between all the tests it can be too small.
+dependence between all the tests, it can be too small.
 \item \code{"direct"}: \eqn{1 / X}, which for the whole family is the harmonic mean
 itself. It is too small even for independent tests.
 \item \code{"exact"}: the chance that the family's sum exceeds \eqn{X} when all tests
