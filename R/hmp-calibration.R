@@ -5,6 +5,12 @@ hmp_calibrations <- c(
   worst_case = "worst-case"
 )
 
+hmp_method_names <- paste(
+  "Harmonic mean p-value,",
+  hmp_calibrations,
+  "calibration"
+)
+
 #' Critical values of the harmonic mean p-value
 #'
 #' A family of `L` tests is significant at level `alpha` if its harmonic mean
@@ -64,13 +70,9 @@ check_family_size <- function(L, least = 1) {
 #' @noRd
 new_families <- function(size, weight, calibration, shares = NULL) {
   choices <- names(hmp_calibrations)
-  calibration <- check_choice(calibration, "calibration", choices)
-  families <- list(
-    size = size,
-    weight = weight,
-    calibration = match(calibration, choices)
-  )
-  if (calibration != "exact") {
+  chosen <- which_choice(calibration, "calibration", choices)
+  families <- list(size = size, weight = weight, calibration = chosen)
+  if (choices[chosen] != "exact") {
     return(families)
   }
   if (any(size > 1000)) {

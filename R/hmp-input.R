@@ -40,7 +40,7 @@ as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
       "."
     )
   }
-  if (length(p) >= .Machine$integer.max) {
+  if (length(p) >= 2^31 - 1) {
     abort("too_large", "`p` must have fewer than 2^31 - 1 values.")
   }
   if (!is.double(p) || is.object(p) || is.array(p)) {
@@ -48,9 +48,19 @@ as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
   }
   list(
     values = p,
-    scale = match(check_choice(scale, "scale", p_scales), p_scales),
+    scale = which_choice(scale, "scale", p_scales),
     na.rm = check_flag(na.rm, "na.rm")
   )
+}
+
+# The position of a choice. The default skips the search: small tests are run
+# by the million, and most of their time goes on arguments.
+which_choice <- function(x, name, choices) {
+  if (identical(x, choices)) {
+    1L
+  } else {
+    match(check_choice(x, name, choices), choices)
+  }
 }
 
 #' Check p-values and their weights, and sum them

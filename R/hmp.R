@@ -227,10 +227,7 @@ new_hmp_test <- function(
       p.value = whole$p.value,
       log.p.value = whole$log.p.value,
       p.worst_case = whole$p.worst_case,
-      method = sprintf(
-        "Harmonic mean p-value, %s calibration",
-        hmp_calibrations[[family$calibration]]
-      ),
+      method = hmp_method_names[family$calibration],
       data.name = if (is.name(expression)) {
         as.character(expression)
       } else {

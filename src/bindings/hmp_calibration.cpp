@@ -79,10 +79,10 @@ struct ProbabilityColumns {
 // What is undefined, for want of tests or of weight, is NA.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_hmp_calibrate(SEXP totals, SEXP families) {
-  const Rcpp::IntegerVector counts(field(totals, "n"));
-  const Rcpp::NumericVector weights(field(totals, "weight"));
-  const Rcpp::NumericVector codes(field(totals, "evidence"));
-  const Index sets = counts.size();
+  const int* counts = INTEGER_RO(field(totals, "n"));
+  const double* weights = REAL_RO(field(totals, "weight"));
+  const double* codes = REAL_RO(field(totals, "evidence"));
+  const Index sets = Rf_xlength(field(totals, "n"));
   Families all(families);
   ProbabilityColumns mean(sets);
   ProbabilityColumns p(sets);
