@@ -10,6 +10,44 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_sandwich
+SEXP core_sandwich(SEXP chunk, SEXP engine, SEXP core, SEXP settings, SEXP options);
+RcppExport SEXP _quasifit_core_sandwich(SEXP chunkSEXP, SEXP engineSEXP, SEXP coreSEXP, SEXP settingsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type core(coreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sandwich(chunk, engine, core, settings, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pseudo_events
+SEXP core_pseudo_events(SEXP chunk, SEXP engine, SEXP core, SEXP inverse, SEXP options);
+RcppExport SEXP _quasifit_core_pseudo_events(SEXP chunkSEXP, SEXP engineSEXP, SEXP coreSEXP, SEXP inverseSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type core(coreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type inverse(inverseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pseudo_events(chunk, engine, core, inverse, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_run_ends
+SEXP core_run_ends(SEXP sorted);
+RcppExport SEXP _quasifit_core_run_ends(SEXP sortedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sorted(sortedSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_run_ends(sorted));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_survey_basis
 SEXP core_survey_basis(SEXP chunk);
 RcppExport SEXP _quasifit_core_survey_basis(SEXP chunkSEXP) {
@@ -403,6 +441,9 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_quasifit_core_sandwich", (DL_FUNC) &_quasifit_core_sandwich, 5},
+    {"_quasifit_core_pseudo_events", (DL_FUNC) &_quasifit_core_pseudo_events, 5},
+    {"_quasifit_core_run_ends", (DL_FUNC) &_quasifit_core_run_ends, 1},
     {"_quasifit_core_survey_basis", (DL_FUNC) &_quasifit_core_survey_basis, 1},
     {"_quasifit_core_to_coefficients", (DL_FUNC) &_quasifit_core_to_coefficients, 2},
     {"_quasifit_core_to_coordinates", (DL_FUNC) &_quasifit_core_to_coordinates, 2},
