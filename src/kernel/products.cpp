@@ -41,18 +41,26 @@ struct Fill {
 
 struct Standardise {
   template <int W>
-  QUASIFIT_INLINE static void run(const double* from, Index rows, double centre,
-                                  double scale, double* to,
-                                  const double* next) {
-    const Pack<W> shift = centre;
-    const Pack<W> factor = scale;
-    Index i = 0;
-    for (; i + W <= rows; i += W) {
-      __builtin_prefetch(next + i, 0, 2);
-      ((Pack<W>::load(from + i) - shift) * factor).store(to + i);
+  QUASIFIT_INLINE static void run(const std::vector<Standardised>& columns,
+                                  Index first, Index rows, ReadAhead* shared) {
+    constexpr Index kRun = Index{2} * kWidestPack;
+    ReadAhead ahead = *shared;
+    for (const auto [source, to, centre, scale] : columns) {
+      const double* from = source + first;
+      const Pack<W> shift = centre;
+      const Pack<W> factor = scale;
+      Index i = 0;
+      for (; i + kRun <= rows; i += kRun) {
+        ahead.step();
+        QUASIFIT_UNROLL
+        for (Index k = 0; k < kRun; k += W) {
+          ((Pack<W>::load(from + i + k) - shift) * factor).store(to + i + k);
+        }
+      }
+      for (; i < padded(rows); ++i)
+        to[i] = i < rows ? (from[i] - centre) * scale : 0;
     }
-    for (; i < rows; ++i) to[i] = (from[i] - centre) * scale;
-    for (; i < padded(rows); ++i) to[i] = 0;
+    *shared = ahead;
   }
 };
 
@@ -64,7 +72,9 @@ QUASIFIT_INLINE void combine(const Columns& z, Index terms, Index row,
   QUASIFIT_UNROLL
   for (int k = 0; k < Packs * Outputs; ++k)
     sums[k / Outputs][k % Outputs] = 0.0;
+  ReadAhead ahead = *z.ahead;
   for (Index j = 0; j < terms; ++j) {
+    if (Outputs == 1) ahead.step();
     const double* column = z.data[j] + row;
     QUASIFIT_UNROLL
     for (int b = 0; b < Outputs; ++b) {
@@ -76,6 +86,7 @@ QUASIFIT_INLINE void combine(const Columns& z, Index terms, Index row,
       }
     }
   }
+  *z.ahead = ahead;
 }
 
 // Calls Body::step on as many packs of rows at once as the registers hold.
@@ -131,7 +142,8 @@ struct QuadraticForms {
         panel[b] = metric[z.position[within(k + b, z.count)]];
       }
       const Columns own = {z.data + k, z.position + k,
-                           std::min<Index>(Outputs, z.count - k), z.rows};
+                           std::min<Index>(Outputs, z.count - k), z.rows,
+                           z.ahead};
       Pack<W> before[Packs][Outputs];
       Pack<W> inside[Packs][Outputs];
       combine<W>(z, k, row, panel, before);
@@ -155,11 +167,14 @@ struct QuadraticForms {
 template <int W, int Left, int Right>
 QUASIFIT_INLINE void dot_products(const double* const (&left)[Left],
                                   const double* const (&right)[Right],
-                                  Index rows, double (&dots)[Left][Right]) {
+                                  const Columns& z,
+                                  double (&dots)[Left][Right]) {
+  ReadAhead ahead = *z.ahead;
   Pack<W> sums[Left][Right];
   QUASIFIT_UNROLL
   for (int k = 0; k < Left * Right; ++k) sums[k / Right][k % Right] = 0.0;
-  for (Index i = 0; i < rows; i += W) {
+  for (Index i = 0, rows = z.rows; i < rows; i += W) {
+    if (i % 8 == 0) ahead.step();
     Pack<W> held[Right];
     QUASIFIT_UNROLL
     for (int b = 0; b < Right; ++b) held[b] = Pack<W>::load(right[b] + i);
@@ -176,6 +191,7 @@ QUASIFIT_INLINE void dot_products(const double* const (&left)[Left],
   for (int k = 0; k < Left * Right; ++k) {
     dots[k / Right][k % Right] = sum(sums[k / Right][k % Right]);
   }
+  *z.ahead = ahead;
 }
 
 struct AddTransposed {
@@ -188,7 +204,7 @@ struct AddTransposed {
       for (Index a = 0; a < kPanel; ++a)
         left[a] = z.data[within(j + a, z.count)];
       double dots[kPanel][1];
-      dot_products<W>(left, right, z.rows, dots);
+      dot_products<W>(left, right, z, dots);
       for (Index a = 0; a < kPanel && j + a < z.count; ++a) {
         score[z.position[j + a]] += dots[a][0];
       }
@@ -227,7 +243,7 @@ struct AddGram {
       for (int b = 0; b < kRight; ++b)
         right[b] = z.data[within(k + b, z.count)];
       double dots[kPanel][kRight];
-      dot_products<W>(weighted, right, z.rows, dots);
+      dot_products<W>(weighted, right, z, dots);
       for (Index a = 0; a < kPanel && j + a < z.count; ++a) {
         double* column = gram[z.position[j + a]];
         const Index last = std::min<Index>(kRight, z.count - k);
@@ -249,9 +265,9 @@ void fill(double value, Index rows, double* to) {
   dispatch<Fill>(value, rows, to);
 }
 
-void standardise(const double* from, Index rows, double centre, double scale,
-                 double* to, const double* next) {
-  dispatch<Standardise>(from, rows, centre, scale, to, next);
+void standardise(const std::vector<Standardised>& columns, Index first,
+                 Index rows, ReadAhead& ahead) {
+  dispatch<Standardise>(columns, first, rows, &ahead);
 }
 
 void multiply(const Columns& z, const double* coefficients, double* out) {

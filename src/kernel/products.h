@@ -2,9 +2,25 @@
 #ifndef QUASIFIT_KERNEL_PRODUCTS_H
 #define QUASIFIT_KERNEL_PRODUCTS_H
 
+#include <vector>
+
+#include "kernel/pack.h"
 #include "kernel/runtime.h"
 
 namespace quasifit {
+
+// Asks the cache for the rows that will be read next, a line at a time. Kernels
+// call it from their inner loops, so that waiting for memory overlaps their
+// arithmetic.
+struct ReadAhead {
+  const double* const* line = nullptr;  // addresses as if from the first row
+  const double* const* end = nullptr;
+  Index row = 0;
+
+  QUASIFIT_INLINE void step() {
+    if (line != end) __builtin_prefetch(*line++ + row);
+  }
+};
 
 // Some of the columns of a wider matrix Z. Coefficients, scores and Gram
 // matrices are indexed by `position`. `rows` is padded to whole packs.
@@ -13,6 +29,7 @@ struct Columns {
   const Index* position;
   Index count;
   Index rows;
+  ReadAhead* ahead;
 };
 
 // A column-major matrix whose columns start `stride` apart.
@@ -27,10 +44,17 @@ struct Strided {
 bool all_equal(const double* values, Index rows, double value);
 void fill(double value, Index rows, double* to);
 
-// to = (from - centre) * scale for `rows` rows, padded with zeros. It also
-// asks the cache for the rows that start at `next`.
-void standardise(const double* from, Index rows, double centre, double scale,
-                 double* to, const double* next);
+// to = (from[first...] - centre) * scale
+struct Standardised {
+  const double* from;
+  double* to;
+  double centre;
+  double scale;
+};
+
+// Does that for `rows` rows of each column, and pads them with zeros.
+void standardise(const std::vector<Standardised>& columns, Index first,
+                 Index rows, ReadAhead& ahead);
 
 // out = Z coefficients
 void multiply(const Columns& z, const double* coefficients, double* out);

@@ -8,10 +8,8 @@
 namespace quasifit {
 namespace {
 
-// A tile should stay in the second-level cache.
-constexpr Index kTileValues = 1 << 14;
-constexpr Index kFewestRows = 128;
-constexpr Index kMostRows = 256;
+// A narrow tile stays in the first-level cache, and a wide one in the second.
+constexpr Index kTileRows = 128;
 // Well above the cost of starting a thread or waiting for a turn to merge.
 constexpr double kBlockCycles = 3e5;
 
@@ -19,11 +17,8 @@ constexpr double kBlockCycles = 3e5;
 
 Sweep::Sweep(const Design& design, Runtime runtime, Index fewest_rows)
     : design_(design), runtime_(std::move(runtime)) {
-  const auto dense = static_cast<Index>(design.dense.size());
-  const Index rows = kTileValues / (dense + 1) / 32 * 32;
-  capacity_ = std::min(
-      std::max(std::clamp(rows, kFewestRows, kMostRows), padded(fewest_rows)),
-      padded(design.rows() + 1));
+  capacity_ =
+      padded(std::min(std::max(kTileRows, fewest_rows), design.rows() + 1));
   runtime_.threads = threads_for(ceil_div(design.rows(), capacity_), runtime_);
 }
 
@@ -66,7 +61,8 @@ void Sweep::run(const Basis& basis, const Plan& plan, const Visit& visit,
     const Index last = std::min(tiles, (block + 1) * per_block);
     for (Index tile = block * per_block; tile < last; ++tile) {
       const Index first = tile * spacing;
-      tiles_[thread].read(first, std::min(capacity_, design_.rows() - first));
+      tiles_[thread].read(first, std::min(capacity_, design_.rows() - first),
+                          first + spacing);
       visit(tiles_[thread], thread);
     }
   };

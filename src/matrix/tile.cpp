@@ -14,9 +14,9 @@ void Tile::ColumnSet::add(const double* column, Index place) {
   position.push_back(place);
 }
 
-Columns Tile::ColumnSet::view(Index rows) const {
-  return {data.data(), position.data(), static_cast<Index>(data.size()),
-          padded(rows)};
+Columns Tile::view(const ColumnSet& set) const {
+  return {set.data.data(), set.position.data(),
+          static_cast<Index>(set.data.size()), padded(rows_), &ahead_};
 }
 
 Tile::Tile(const Design& design, Index capacity)
@@ -43,11 +43,16 @@ void Tile::use(const Basis& basis) {
 
   plain_.clear();
   columns_.clear();
+  streamed_.clear();
+  gathered_.clear();
+  gathered_columns_.clear();
+  lines_.clear();
   Index slot = kGramScratchColumns;
   for (const DenseColumn& column : design_.dense) {
     if (basis.aliased[column.position] != 0) continue;
-    const double* data = storage_[slot++];
+    double* data = storage_[slot++];
     plain_.add(data, column.position);
+    plan_read(column, data);
     if (replaced_[column.position] == 0) columns_.add(data, column.position);
   }
   for (Index k = 0; k < mix_.cols(); ++k) {
@@ -57,32 +62,45 @@ void Tile::use(const Basis& basis) {
   }
 }
 
-void Tile::read(Index first, Index rows) {
+// Numeric columns are read straight from the data when the rows are a run. The
+// others are first gathered into their place in the tile.
+void Tile::plan_read(const DenseColumn& column, double* to) {
+  const double centre = basis_->centre[column.position];
+  const double scale = basis_->scale[column.position];
+  if (column.real == nullptr || column.integer != nullptr ||
+      design_.selection.rows != nullptr) {
+    gathered_columns_.push_back(&column);
+    gathered_.push_back({to, to, centre, scale});
+    return;
+  }
+  streamed_.push_back({column.real, to, centre, scale});
+  for (Index i = 0; i < capacity_ && design_.rows() > capacity_;
+       i += kWidestPack) {
+    lines_.push_back(column.real + i);
+  }
+}
+
+void Tile::read(Index first, Index rows, Index next) {
   first_ = first;
   rows_ = rows;
-  Index slot = kGramScratchColumns;
-  for (const DenseColumn& column : design_.dense) {
-    if (basis_->aliased[column.position] == 0)
-      read_dense(column, storage_[slot++]);
+  const bool read_on = next > 0 && next + capacity_ <= design_.rows();
+  ahead_ = {lines_.data(), lines_.data() + (read_on ? lines_.size() : 0), next};
+  standardise(streamed_, first, rows, ahead_);
+  for (std::size_t k = 0; k < gathered_.size(); ++k) {
+    gather(*gathered_columns_[k], gathered_[k].to);
   }
+  standardise(gathered_, 0, rows, ahead_);
   if (design_.sparse_entries() > 0) read_sparse();
   if (mix_.cols() > 0) derive_columns();
 }
 
-void Tile::read_dense(const DenseColumn& column, double* to) const {
-  const Selection& selection = design_.selection;
-  const double* from = to;
-  const double* next = to;
-  if (column.integer != nullptr) {
-    for (Index i = 0; i < rows_; ++i) to[i] = column[selection[first_ + i]];
-  } else if (column.real == nullptr || selection.rows != nullptr) {
-    gather(column.real, 1, to);
-  } else {
-    from = column.real + first_;
-    next = first_ + 2 * rows_ <= selection.count ? from + rows_ : from;
+void Tile::gather(DenseColumn column, double* out) const {
+  if (column.integer == nullptr) {
+    gather(column.real, 1, out);
+    return;
   }
-  standardise(from, rows_, basis_->centre[column.position],
-              basis_->scale[column.position], to, next);
+  const Selection rows = selection();
+  for (Index i = 0; i < rows.count; ++i) out[i] = column[rows[i]];
 }
 
 void Tile::read_sparse() {
@@ -123,7 +141,7 @@ void Tile::read_sparse() {
 }
 
 void Tile::derive_columns() {
-  const Columns plain = plain_.view(rows_);
+  const Columns plain = view(plain_);
   const Strided<double> derived = {storage_[kGramScratchColumns + plain.count],
                                    storage_.stride()};
   quasifit::multiply(plain, {mix_.data(), mix_.rows()}, mix_.cols(), derived);
@@ -151,14 +169,14 @@ void Tile::gather(const double* values, double fallback, double* out) const {
 }
 
 void Tile::multiply(const double* coordinates, double* out) const {
-  quasifit::multiply(columns_.view(rows_), coordinates, out);
+  quasifit::multiply(view(columns_), coordinates, out);
   for (const Entry& entry : entries_) {
     out[entry.row] += entry.value * coordinates[entry.position];
   }
 }
 
 void Tile::add_transposed(const double* values, double* score) const {
-  quasifit::add_transposed(columns_.view(rows_), values, score);
+  quasifit::add_transposed(view(columns_), values, score);
   for (const Entry& entry : entries_) {
     score[entry.position] += entry.value * values[entry.row];
   }
@@ -166,7 +184,7 @@ void Tile::add_transposed(const double* values, double* score) const {
 
 template <class Visit>
 void Tile::for_each_pair(Visit visit) const {
-  const Columns dense = columns_.view(rows_);
+  const Columns dense = view(columns_);
   const Entry* row_start = entries_.data();
   for (const Entry& entry : entries_) {
     if (entry.row != row_start->row) row_start = &entry;
@@ -181,8 +199,7 @@ void Tile::for_each_pair(Visit visit) const {
 }
 
 void Tile::add_gram(const double* weights, Matrix& gram) const {
-  quasifit::add_gram(columns_.view(rows_), weights,
-                     {storage_[0], storage_.stride()},
+  quasifit::add_gram(view(columns_), weights, {storage_[0], storage_.stride()},
                      {gram.data(), gram.rows()});
   for_each_pair([&](const Entry& entry) {
     double* column = &gram(0, entry.position);
@@ -194,8 +211,8 @@ void Tile::add_gram(const double* weights, Matrix& gram) const {
 }
 
 void Tile::quadratic_forms(const Matrix& metric, double* out) const {
-  quasifit::quadratic_forms(columns_.view(rows_),
-                            {metric.data(), metric.rows()}, out);
+  quasifit::quadratic_forms(view(columns_), {metric.data(), metric.rows()},
+                            out);
   for_each_pair([&](const Entry& entry) {
     const double* column = metric.col(entry.position).data();
     return [=](Index position, double value) {
@@ -206,7 +223,7 @@ void Tile::quadratic_forms(const Matrix& metric, double* out) const {
 }
 
 void Tile::expand(Strided<double> out) const {
-  const Columns dense = columns_.view(rows_);
+  const Columns dense = view(columns_);
   if (dense.count < design_.columns) {
     for (Index j = 0; j < design_.columns; ++j) fill(0, rows_, out[j]);
   }

@@ -20,8 +20,9 @@ class alignas(128) Tile {
 
   // The basis must outlive the reads that follow.
   void use(const Basis& basis);
-  // Reads `rows` rows of the design's selection, starting at `first`.
-  void read(Index first, Index rows);
+  // Reads `rows` rows of the design's selection, starting at `first`. The
+  // next read is expected to start at `next`, if that is positive.
+  void read(Index first, Index rows, Index next = 0);
 
   Index first() const { return first_; }
   Index rows() const { return rows_; }
@@ -54,11 +55,12 @@ class alignas(128) Tile {
 
     void clear();
     void add(const double* column, Index place);
-    Columns view(Index rows) const;
   };
 
-  void read_dense(const DenseColumn& column, double* to) const;
+  void plan_read(const DenseColumn& column, double* to);
+  void gather(DenseColumn column, double* out) const;
   void read_sparse();
+  Columns view(const ColumnSet& set) const;
   void derive_columns();
   // Calls visit(entry)(position, value) for each sparse entry and each value
   // in its row that is dense, earlier or the entry itself.
@@ -74,8 +76,13 @@ class alignas(128) Tile {
   Workspace storage_;
   ColumnSet plain_;    // the design's dense columns, centred and scaled
   ColumnSet columns_;  // the dense columns of Z
-  Matrix mix_;         // of the derived columns that are not aliased
-  Flags replaced_;     // derived or aliased
+  std::vector<Standardised> streamed_;
+  std::vector<Standardised> gathered_;
+  std::vector<const DenseColumn*> gathered_columns_;
+  std::vector<const double*> lines_;  // of the first tile's streamed values
+  mutable ReadAhead ahead_;
+  Matrix mix_;                  // of the derived columns that are not aliased
+  Flags replaced_;              // derived or aliased
   std::vector<Entry> entries_;  // the sparse part of Z, row by row
 };
 

@@ -26,11 +26,13 @@ class Starter {
 
   // Tries the chosen origin, then the constant mean, which is valid more often.
   Solution solve(Model& target) {
+    // The information that decided the rank can serve the first steps.
     const Matrix none;
-    const Matrix& known =
-        target.traits().linear ? ranked_.summary.information : none;
+    const bool near =
+        target.traits().linear || start_.origin == Origin::response;
     Solution solution =
-        iterate(target, basis_, coordinates(start_.origin), control_, known);
+        iterate(target, basis_, coordinates(start_.origin), control_,
+                near ? ranked_.summary.information : none);
     if (solution.status == Status::invalid_start &&
         start_.origin == Origin::response) {
       solution =
@@ -73,10 +75,14 @@ class Starter {
   int iterated_ = 0;
 };
 
+// A second, larger subsample refines the rough fit by one step. Its information
+// is close enough for each pass to gain about two digits.
+constexpr Index kFineStride = 4;
+
 // One if a subsample would not be much smaller than the data.
 Index subsample_stride(const Traits& traits, Index columns) {
   if (!traits.can_subsample || traits.linear) return 1;
-  const Index wanted = std::max({Index{4096}, 20 * columns, traits.rows / 24});
+  const Index wanted = std::max({Index{4096}, 20 * columns, traits.rows / 48});
   return traits.rows >= 4 * wanted ? traits.rows / wanted : 1;
 }
 
@@ -93,19 +99,29 @@ std::optional<Solution> solve_from_subsample(Model& plain, Model& target,
   Starter starter(plain, sampled, start, rough);
   if (!starter.rank() || sampled.rank() < basis.rank()) return std::nullopt;
 
+  const bool given = start.origin == Origin::coordinates;
   Solution first;
-  if (start.origin == Origin::coordinates) {
+  if (given) {
     first.coordinates = starter.coordinates(start.origin);
-    const Request request{
-        first.coordinates, Curvature::expected, start.origin, stride, {}};
-    Summary at = plain.summarise(sampled, request);
-    if (!at.valid) return std::nullopt;
-    first.information = std::move(at.information);
   } else {
     first = starter.solve(plain);
     if (first.status != Status::converged) return std::nullopt;
+    first.information *= static_cast<double>(stride);
   }
-  first.information *= static_cast<double>(stride);
+  if (given || stride > 2 * kFineStride) {
+    const Summary at = plain.summarise(sampled, {first.coordinates,
+                                                 Curvature::expected,
+                                                 Origin::coordinates,
+                                                 kFineStride,
+                                                 {}});
+    if (!at.valid) return std::nullopt;
+    first.information = at.information * kFineStride;
+    if (!given && control.held == 0) {
+      first.coordinates +=
+          Cholesky(at.information, sampled.aliased, control.runtime)
+              .solve(at.score);
+    }
+  }
   Solution solution =
       iterate(target, sampled, first.coordinates, control, first.information);
   if (solution.status == Status::invalid_start) return std::nullopt;
