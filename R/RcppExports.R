@@ -45,6 +45,14 @@ core_family_values <- function(engine, eta, y) {
     .Call(`_quasifit_core_family_values`, engine, eta, y)
 }
 
+core_finish <- function(chunk, engine, solution, options) {
+    .Call(`_quasifit_core_finish`, chunk, engine, solution, options)
+}
+
+core_solve_and_finish <- function(chunk, engine, settings, options) {
+    .Call(`_quasifit_core_solve_and_finish`, chunk, engine, settings, options)
+}
+
 core_solve <- function(source, engine, start, settings, options) {
     .Call(`_quasifit_core_solve`, source, engine, start, settings, options)
 }

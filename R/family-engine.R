@@ -241,31 +241,34 @@ situate_engine <- function(engine, survey) {
   if (survey$rows == 0) {
     abort_no_rows()
   }
+  bounds <- engine$variance$bounds
+
   engine$margin <- boundary_margin(survey, engine$variance$support)
-  mu <- survey$weighted_sum / survey$weight
-  eta <- constant_predictor(engine, mu)
-  for (other in if (is.na(eta)) c(abs(mu), survey$highest / 2, 0.5, 1)) {
-    if (is.na(eta)) eta <- constant_predictor(engine, mu <- other)
+  average <- survey$weighted_sum / survey$weight
+  for (mu in c(average, abs(average), survey$highest / 2, 0.5, 1)) {
+    eta <- if (mu > bounds[1L] && mu < bounds[2L]) {
+      constant_predictor(engine, mu)
+    }
+    if (!is.null(eta)) break
   }
-  engine$constant <- c(mu, eta)
+  engine$constant <- c(mu, eta %||% NA)
   if (length(engine$edges) > 0L) {
     engine$edges <- intersect(engine$edges, c(survey$lowest, survey$highest))
   }
   engine
 }
 
+# NULL if the link has no predictor for that mean.
 constant_predictor <- function(engine, mu) {
-  bounds <- engine$variance$bounds
-  if (mu <= bounds[1L] || mu >= bounds[2L]) {
-    return(NA_real_)
-  }
-  safe <- engine$batch_rows == 0L &&
-    mu > 0 &&
-    (mu < 1 || engine$link$name == "log")
   linkfun <- .subset2(engine$family, "linkfun")
-  eta <- if (safe) linkfun(mu) else mean(probe(linkfun, mu))
-  exponent <- engine$link$exponent %||% 1
-  if (is.finite(eta) && (mu > 0 || abs(exponent) == 1)) eta else NA_real_
+  # These need no guard against the link's errors, which is slow.
+  if (
+    mu > 0 && engine$batch_rows == 0L && (mu < 1 || engine$link$name == "log")
+  ) {
+    return(linkfun(mu))
+  }
+  eta <- mean(probe(linkfun, mu))
+  if (is.finite(eta) && (mu > 0 || abs(engine$link$exponent %||% 1) == 1)) eta
 }
 
 #' The mean and its slope at any predictors, without `glm()`'s clamps

@@ -1,6 +1,6 @@
 # From a source to the list that glm.fit() returns.
 
-# Which vectors core_fitted() keeps: eta, mu, working residuals, working
+# Which vectors core_fitted() keeps, of eta, mu, working residuals, working
 # weights and deviances.
 working_values <- c(TRUE, TRUE, TRUE, TRUE, FALSE)
 only_means <- c(FALSE, TRUE, FALSE, FALSE, FALSE)
@@ -20,67 +20,93 @@ fit_source <- function(
   intercept = TRUE
 ) {
   problem <- new_problem(source, engine, settings)
-  if (!is.null(start)) {
-    start <- check_start(start, column_count(source))
+  fit <- NULL
+  if (is.null(start) && is_ordinary(problem)) {
+    fit <- core_solve_and_finish(
+      source,
+      problem$engine,
+      problem$settings,
+      problem$options
+    )
   }
-  solution <- solve_penalised(problem, start)
+  if (is.null(fit) || names(fit)[1L] == "status") {
+    if (!is.null(start)) {
+      start <- check_start(start, column_count(source))
+    }
+    fit <- finish_fit(problem, solve_penalised(problem, start, first = fit))
+  } else if (fit$rank < source$p) {
+    fit$null_space <- null_space(fit$core$basis, which(fit$aliased))
+  }
+  if (!intercept || !is.null(source$offset)) {
+    fit$null.deviance <- null_deviance(problem, intercept)
+    fit$df.null <- fit$df.null + !intercept
+  }
+  if (engine$likelihood != "none") {
+    fit$aic <- minus_twice_log_likelihood(source, engine, fit) + 2 * fit$rank
+  }
+  fit
+}
+
+# Whether the core can do all the work, unless the iteration meets trouble.
+is_ordinary <- function(problem) {
+  source <- problem$source
   engine <- problem$engine
-  core <- solution[c("basis", "coordinates", "information")]
-  values <- fitted_rows(
-    solution$source,
-    engine,
-    core,
-    working_values,
-    problem$options
-  )
-  in_memory <- !is_in_parts(source)
-  if (in_memory && !is.null(solution$source$rows)) {
-    values <- add_unused_rows(values, problem, solution)
+  is.null(c(source$rows[0L], source$columns[0L], source$etastart[0L])) &&
+    length(engine$edges) + engine$batch_rows + problem$settings$delta == 0 &&
+    !is_in_parts(source)
+}
+
+# Amends the core's list for all that it knows nothing of.
+finish_fit <- function(problem, solution) {
+  source <- problem$source
+  engine <- problem$engine
+  fit <- core_finish(solution$source, engine, solution, problem$options)
+  if (is_in_parts(source) || !is.null(engine$variance$callback)) {
+    totals <- fitted_rows(solution$source, engine, solution, only_totals)
+    fit[c("deviance", "pearson")] <- totals[c("deviance", "pearson")]
+  }
+  separation <- solution$separation
+  if (
+    is_in_parts(source) ||
+      !is.null(engine$variance$callback) ||
+      !is.null(separation)
+  ) {
+    fit$null.deviance <- constant_deviance(problem)
+  }
+  if (is_in_parts(source)) {
+    fit[c(row_elements, "trials")] <- list(NULL)
+  } else if (!is.null(solution$source$rows)) {
+    fit <- add_unused_rows(fit, problem, solution)
   }
 
-  separation <- solution$separation
   aliased <- solution$full_basis$aliased
-  coefficients <- solution$coefficients
-  names(coefficients) <- column_names(source)
-  coefficients[aliased] <- NA
-  if (!is.null(separation)) {
-    coefficients <- limit_coefficients(coefficients, separation)
+  names(fit$coefficients) <- column_names(source)
+  if (any(aliased)) {
+    fit$null_space <- null_space(solution$full_basis, which(aliased))
   }
-  rank <- sum(!aliased)
-  rows <- source$survey$rows
-  df <- rows - (separation$count %||% 0) - sum(!core$basis$aliased)
-  list(
-    coefficients = coefficients,
-    residuals = values$residuals,
-    fitted.values = values$mu,
-    rank = rank,
-    family = engine$family,
-    linear.predictors = values$eta,
-    deviance = values$deviance,
-    aic = minus_twice_log_likelihood(source, engine, values) + 2 * rank,
-    null.deviance = null_deviance(problem, intercept),
-    iter = solution$iterations,
-    weights = values$weights,
-    prior.weights = if (in_memory) source$weights %||% rep(1, source$n),
-    df.residual = as_count(df),
-    df.null = as_count(rows - intercept),
-    y = if (in_memory) source$y,
-    converged = TRUE,
-    boundary = solution$boundary %||% FALSE,
-    pearson = values$pearson,
-    aliased = aliased,
-    core = core,
-    separation = separation,
-    null_space = if (rank < length(aliased)) {
-      null_space(solution$full_basis, which(aliased))
-    },
-    survey = source$survey,
-    trials = if (in_memory) source$trials,
-    delta = settings$delta,
-    penalty_weight = solution$penalty_weight %||% settings$delta,
-    class = "qglm"
-  )
+  if (!is.null(separation)) {
+    fit$coefficients <- limit_coefficients(fit$coefficients, separation)
+    fit$df.residual <- as_count(fit$df.residual - separation$count)
+    fit[c("separation", "aliased", "rank")] <- list(
+      separation,
+      aliased,
+      sum(!aliased)
+    )
+  }
+  fit$boundary <- solution$boundary %||% FALSE
+  fit$delta <- problem$settings$delta
+  fit$penalty_weight <- solution$penalty_weight %||% fit$delta
+  fit
 }
+
+row_elements <- c(
+  "residuals",
+  "fitted.values",
+  "linear.predictors",
+  "weights",
+  "prior.weights",
+  "y"
+)
 
 as_count <- function(x) if (x <= .Machine$integer.max) as.integer(x) else x
 
@@ -101,10 +127,10 @@ check_start <- function(start, p) {
 # A quasi-likelihood is in units of the dispersion. Counts and proportions have
 # units of their own; for other responses the penalty is weighted by the Pearson
 # dispersion, so that the units of y do not change the fit.
-solve_penalised <- function(problem, start) {
+solve_penalised <- function(problem, start, first = NULL) {
   delta <- problem$settings$delta
   if (delta == 0 || has_own_units(problem$engine)) {
-    return(solve_problem(problem, start))
+    return(solve_problem(problem, start, first))
   }
   rows <- problem$source$survey$rows
   dispersion <- null_totals(problem, problem$engine$constant[1L])$pearson / rows
@@ -142,7 +168,7 @@ has_own_units <- function(engine) {
 #' The deviance and Pearson's statistic of the rows in use
 #'
 #' @param core List with a `basis` and `coordinates`.
-#' @param outputs Logical: the vectors to return too, as in `working_values`.
+#' @param outputs Logical: the vectors to return too, as in `only_means`.
 #'   Data in parts return none.
 #' @noRd
 fitted_rows <- function(source, engine, core, outputs, options = runtime()) {
@@ -170,14 +196,14 @@ fitted_chunk <- function(chunk, engine, core, outputs, options) {
 }
 
 # Rows of zero weight and separated rows get fitted values, but no weight.
-add_unused_rows <- function(values, problem, solution) {
+add_unused_rows <- function(fit, problem, solution) {
   chunk <- problem$source
   used <- solution$source$rows
   unused <- replace(rep(TRUE, chunk$n), used, FALSE)
   spread <- function(x) replace(numeric(chunk$n), used, x)
   weightless <- which(unused & !counted_rows(chunk))
   separated <- which(unused & counted_rows(chunk))
-  eta <- spread(values$eta)
+  eta <- spread(fit$linear.predictors)
   eta[weightless] <- limit_predictor(
     with_rows(chunk, weightless),
     solution,
@@ -186,18 +212,19 @@ add_unused_rows <- function(values, problem, solution) {
   eta[separated] <- Inf *
     escape_sides(with_rows(chunk, separated), problem$engine)
   link <- suppressWarnings(link_values(problem$engine, eta))
-  values$eta <- eta
-  values$mu <- replace(link$mu, used, values$mu)
-  values$weights <- spread(values$weights)
-  values$residuals <- spread(values$residuals)
-  working <- ((chunk$y - link$mu) / link$slope)[weightless]
-  values$residuals[weightless] <- replace(working, !is.finite(working), 0)
+  working <- (chunk$y[weightless] - link$mu[weightless]) /
+    link$slope[weightless]
+  fit$linear.predictors <- eta
+  fit$fitted.values <- replace(link$mu, used, fit$fitted.values)
+  fit$weights <- spread(fit$weights)
+  fit$residuals <- spread(fit$residuals)
+  fit$residuals[weightless] <- replace(working, !is.finite(working), 0)
   if (problem$engine$variance$support == "real") {
     # Only here can a response lie beyond the limit that its row reaches.
-    beyond <- sum((((chunk$weights %||% 1) * (chunk$y - link$mu)^2))[separated])
-    values$deviance <- values$deviance + beyond
+    beyond <- fit$prior.weights * (chunk$y - link$mu)^2
+    fit$deviance <- fit$deviance + sum(beyond[separated])
   }
-  values
+  fit
 }
 
 one_column_basis <- identity_basis(1L)
@@ -217,19 +244,16 @@ constant_chunk <- function(chunk) {
   chunk
 }
 
+constant_deviance <- function(problem) {
+  survey <- problem$source$survey
+  if (survey$lowest == survey$highest) {
+    return(0)
+  }
+  null_totals(problem, survey$weighted_sum / survey$weight)$deviance
+}
+
 null_deviance <- function(problem, intercept) {
   source <- problem$source
-  survey <- source$survey
-  mean <- survey$weighted_sum / survey$weight
-  if (intercept && is.null(source$offset) && problem$settings$delta == 0) {
-    return(
-      if (survey$lowest == survey$highest) {
-        0
-      } else {
-        null_totals(problem, mean)$deviance
-      }
-    )
-  }
   problem$source <- modify_chunks(source, null_chunk, intercept)
   problem$settings <- fit_settings(NULL)
   problem$settings$stop_at_edge <- length(problem$engine$edges) > 0L
@@ -275,14 +299,7 @@ announce_fit <- function(fit, singular_ok) {
 }
 
 name_fit_rows <- function(fit, names) {
-  for (element in c(
-    "residuals",
-    "fitted.values",
-    "linear.predictors",
-    "weights",
-    "prior.weights",
-    "y"
-  )) {
+  for (element in row_elements) {
     if (!is.null(fit[[element]])) names(fit[[element]]) <- names
   }
   fit

@@ -2,7 +2,7 @@
 #' quicker
 #'
 #' @param chunk A chunk with a response.
-#' @param values List with the `deviance`, and `mu` for every stored row.
+#' @param values List with the `deviance`, and the `fitted.values` of all rows.
 #' @noRd
 minus_twice_log_likelihood <- function(chunk, engine, values) {
   name <- engine$likelihood
@@ -79,7 +79,7 @@ own_likelihood <- function(chunk, engine, values) {
     )
   }
   trials <- in_use(chunk, "trials", ones)
-  mu <- values$mu[used_rows(chunk)]
+  mu <- values$fitted.values[used_rows(chunk)]
   rethrow(
     suppressWarnings(engine$family$aic(
       y,

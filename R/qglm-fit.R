@@ -37,16 +37,22 @@ qglm_fit <- function(
   penalty = c("none", "jeffreys"),
   delta = 0.5
 ) {
-  engine <- family_engine(
-    if (is.list(family)) family else as_family(family, parent.frame())
-  )
-  if (is.list(control) && any(c("penalty", "delta") %in% names(control))) {
-    penalty <- control$penalty %||% penalty
-    delta <- control$delta %||% delta
-    control[c("penalty", "delta")] <- NULL
+  if (!is.list(family)) {
+    family <- as_family(family, parent.frame())
   }
-  settings <- penalise(fit_settings(control), penalty, delta)
+  engine <- family_engine(family)
+  settings <- default_settings
+  if (!missing(control) || !missing(penalty)) {
+    settings <- matrix_settings(control, penalty, delta)
+  }
+  if (!missing(intercept)) {
+    check_flag(intercept, "intercept")
+  }
+  if (!missing(singular.ok)) {
+    check_flag(singular.ok, "singular.ok")
+  }
   design <- matrix_chunk(x)
+  row_names <- if (is.matrix(y)) rownames(y) else names(y)
   given <- list(
     y = y,
     weights = weights,
@@ -54,21 +60,26 @@ qglm_fit <- function(
     etastart = etastart,
     mustart = mustart
   )
-  row_names <- if (is.matrix(y)) rownames(y) else names(y)
   chunk <- add_response(design, engine, given, row_names)
-  fit <- fit_source(
-    chunk,
-    engine,
-    settings,
-    start,
-    check_flag(intercept, "intercept")
-  )
-  announce_fit(fit, check_flag(singular.ok, "singular.ok"))
+  fit <- fit_source(chunk, engine, settings, start, intercept)
+  announce_fit(fit, singular.ok)
   if (!is.null(row_names)) {
     fit <- name_fit_rows(fit, row_names)
   }
-  design["offset"] <- list(chunk$offset)
+  if (!is.null(offset)) {
+    design$offset <- chunk$offset
+  }
   fit$design <- design
   class(fit) <- "qglm"
   fit
+}
+
+# glm() hands on the arguments that it does not know in `control`.
+matrix_settings <- function(control, penalty, delta) {
+  if (is.list(control)) {
+    penalty <- control[["penalty"]] %||% penalty
+    delta <- control[["delta"]] %||% delta
+    control[c("penalty", "delta")] <- NULL
+  }
+  penalise(fit_settings(control), penalty, delta)
 }

@@ -4,18 +4,20 @@
 # A problem is a list of a `source`, a situated `engine`, the `settings` of the
 # iteration and the runtime `options`.
 
+default_settings <- list(
+  epsilon = 1e-10,
+  maxit = 100L,
+  delta = 0,
+  patience = 7L,
+  held = 0L,
+  stop_at_edge = FALSE,
+  report = NULL
+)
+
 #' @param control List of `epsilon`, `maxit` and `trace`, or some of them.
 #' @noRd
 fit_settings <- function(control) {
-  settings <- list(
-    epsilon = 1e-10,
-    maxit = 100L,
-    delta = 0,
-    patience = 7L,
-    held = 0L,
-    stop_at_edge = FALSE,
-    report = NULL
-  )
+  settings <- default_settings
   if (length(control) == 0L) {
     return(settings)
   }
@@ -79,28 +81,29 @@ new_problem <- function(source, engine, settings) {
 #'
 #' @param start Doubles: coefficients to start from; or NULL. The last
 #'   `settings$held` of them are held.
+#' @param first What the core has already made of the usual start, or NULL.
 #' @return The core's solution. `source` has only the rows that are not
 #'   separated, `separation` describes the limit if there are others, and
 #'   `full_basis` is the basis of all rows.
 #' @noRd
-solve_problem <- function(problem, start = NULL) {
+solve_problem <- function(problem, start = NULL, first = NULL) {
   origin <- if (is.null(problem$source$etastart)) "response" else "etastart"
-  first <- list(
+  start <- list(
     origin = if (is.null(start)) origin else "coefficients",
     coefficients = start
   )
-  solution <- solve_from_any_start(problem, first)
+  solution <- solve_from_any_start(problem, start, first)
   full_basis <- solution$basis
   if (!is.null(solution$certificate)) {
-    solution <- solve_separated(problem, solution, first)
+    solution <- solve_separated(problem, solution, start)
   }
   solution$source <- solution$source %||% problem$source
   solution$full_basis <- full_basis
   solution
 }
 
-solve_from_any_start <- function(problem, start) {
-  solution <- solve_from(problem, start)
+solve_from_any_start <- function(problem, start, first = NULL) {
+  solution <- solve_from(problem, start, first)
   if (succeeded(solution)) {
     return(solution)
   }
@@ -144,8 +147,8 @@ offset_range <- function(chunk) {
   if (length(offset) > 0L) range(offset)
 }
 
-solve_from <- function(problem, start) {
-  solution <- follow(problem, start)
+solve_from <- function(problem, start, first = NULL) {
+  solution <- follow(problem, start, first)
   if (
     length(problem$engine$edges) == 0L ||
       !is.null(solution$certificate) ||
@@ -162,18 +165,19 @@ solve_from <- function(problem, start) {
 }
 
 # Iterates, pausing to look for separation whenever the steps stop shrinking.
-follow <- function(problem, start) {
+follow <- function(problem, start, first = NULL) {
   settings <- problem$settings
   source <- core_source(problem$source, problem$engine)
   iterations <- 0L
   repeat {
-    solution <- core_solve(
-      source,
-      problem$engine,
-      start,
-      settings,
-      problem$options
-    )
+    solution <- (if (iterations == 0L) first) %||%
+      core_solve(
+        source,
+        problem$engine,
+        start,
+        settings,
+        problem$options
+      )
     if (iterations > 0L) {
       solution$iterations <- solution$iterations + iterations
     }

@@ -142,6 +142,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_finish
+SEXP core_finish(SEXP chunk, SEXP engine, SEXP solution, SEXP options);
+RcppExport SEXP _quasifit_core_finish(SEXP chunkSEXP, SEXP engineSEXP, SEXP solutionSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type solution(solutionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_finish(chunk, engine, solution, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_solve_and_finish
+SEXP core_solve_and_finish(SEXP chunk, SEXP engine, SEXP settings, SEXP options);
+RcppExport SEXP _quasifit_core_solve_and_finish(SEXP chunkSEXP, SEXP engineSEXP, SEXP settingsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_solve_and_finish(chunk, engine, settings, options));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_solve
 SEXP core_solve(SEXP source, SEXP engine, SEXP start, SEXP settings, SEXP options);
 RcppExport SEXP _quasifit_core_solve(SEXP sourceSEXP, SEXP engineSEXP, SEXP startSEXP, SEXP settingsSEXP, SEXP optionsSEXP) {
@@ -452,6 +478,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_quadratic_forms", (DL_FUNC) &_quasifit_core_quadratic_forms, 4},
     {"_quasifit_core_expand", (DL_FUNC) &_quasifit_core_expand, 3},
     {"_quasifit_core_family_values", (DL_FUNC) &_quasifit_core_family_values, 3},
+    {"_quasifit_core_finish", (DL_FUNC) &_quasifit_core_finish, 4},
+    {"_quasifit_core_solve_and_finish", (DL_FUNC) &_quasifit_core_solve_and_finish, 4},
     {"_quasifit_core_solve", (DL_FUNC) &_quasifit_core_solve, 5},
     {"_quasifit_core_rank", (DL_FUNC) &_quasifit_core_rank, 4},
     {"_quasifit_core_summarise", (DL_FUNC) &_quasifit_core_summarise, 4},

@@ -17,6 +17,7 @@ Data as_data(SEXP chunk);
 
 // `engine` is the value of family_engine() in R.
 Family as_family(SEXP engine);
+ConstantMean as_constant_mean(SEXP engine);
 
 // The doubles in a vector of the given length; null for NULL.
 const double* as_doubles(SEXP values, Index length);

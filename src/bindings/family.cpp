@@ -90,6 +90,11 @@ Support as_support(std::string_view name) {
 
 }  // namespace
 
+ConstantMean as_constant_mean(SEXP engine) {
+  const double* values = as_doubles(field(engine, "constant"), 2);
+  return {values[0], values[1]};
+}
+
 Family as_family(SEXP engine) {
   SEXP link = field(engine, "link");
   SEXP variance = field(engine, "variance");

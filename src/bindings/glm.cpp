@@ -17,11 +17,6 @@ namespace {
 
 SEXP scalar(double value) { return Rf_ScalarReal(value); }
 
-ConstantMean as_constant_mean(SEXP engine) {
-  const double* values = as_doubles(field(engine, "constant"), 2);
-  return {values[0], values[1]};
-}
-
 Origin as_origin(SEXP name) {
   const std::string_view text = CHAR(Rf_asChar(name));
   if (text == "coefficients") return Origin::coordinates;

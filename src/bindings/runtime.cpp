@@ -15,7 +15,8 @@ SEXP field(SEXP list, const char* name) {
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   const R_xlen_t count = Rf_xlength(names);
   for (R_xlen_t i = 0; i < count; ++i) {
-    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) {
+    const char* candidate = CHAR(STRING_ELT(names, i));
+    if (candidate[0] == name[0] && std::strcmp(candidate, name) == 0) {
       return VECTOR_ELT(list, i);
     }
   }

@@ -42,13 +42,18 @@ struct Family {
   // data. The padding repeats the first row. False if any row is invalid.
   bool evaluate(const FamilyValues& values, const Selection& rows,
                 bool derivatives) const {
+    return evaluate_with(*link, values, rows, derivatives);
+  }
+
+  bool evaluate_with(const Link& chosen, const FamilyValues& values,
+                     const Selection& rows, bool derivatives) const {
     const Batch batch = {padded(rows.count), derivatives, rows};
     for (Index i = rows.count; i < batch.rows; ++i) {
       values.eta()[i] = values.eta()[0];
       values.y()[i] = values.y()[0];
     }
-    const bool valid = link->evaluate(values.eta(), batch, variance->support(),
-                                      values.means());
+    const bool valid = chosen.evaluate(values.eta(), batch, variance->support(),
+                                       values.means());
     if (!valid && calls_host) return false;
     return variance->evaluate(values.y(), batch, values.means(),
                               values.spread()) &&

@@ -16,6 +16,12 @@ struct Data {
   const double* given_predictor = nullptr;  // the user's etastart
 };
 
+// A mean that the family allows, close to the weighted mean response.
+struct ConstantMean {
+  double mu;
+  double eta;
+};
+
 // A tile's response, weights and family values.
 class TileValues {
  public:

@@ -55,16 +55,17 @@ void for_each_tile(const Design& design, const Basis& basis,
   });
 }
 
-}  // namespace
-
-FittedTotals fitted_values(const Data& data, const Family& family,
-                           const Basis& basis, const Vector& coordinates,
-                           const FittedOutputs& out, const Runtime& runtime) {
+// evaluate(tile, values) sets the family's values, once the response is read.
+template <class Evaluate>
+FittedTotals sweep_values(const Data& data, const Design& design,
+                          const Basis& basis, const Family& family,
+                          const FittedOutputs& out, const Runtime& runtime,
+                          Evaluate evaluate) {
   struct alignas(128) Worker {
     TileValues values;
     FittedTotals totals;
   };
-  Sweep sweep(data.design, family.permitted(runtime), family.batch_rows);
+  Sweep sweep(design, family.permitted(runtime), family.batch_rows);
   std::vector<Worker> workers;
   workers.reserve(sweep.threads());
   for (int thread = 0; thread < sweep.threads(); ++thread) {
@@ -73,8 +74,7 @@ FittedTotals fitted_values(const Data& data, const Family& family,
   const auto visit = [&](const Tile& tile, int thread) {
     const TileValues& values = workers[thread].values;
     values.read(data, tile);
-    values.predict(tile, coordinates);
-    family.evaluate(values.family, tile.selection(), false);
+    evaluate(tile, values);
     add(dispatch<FinalValues>(&values, padded(tile.rows())),
         workers[thread].totals);
     write(tile, values.family.eta(), out.eta);
@@ -88,6 +88,54 @@ FittedTotals fitted_values(const Data& data, const Family& family,
             {[&](int thread) { workers[thread].totals = {}; },
              [&](int thread) { add(workers[thread].totals, totals); }});
   return totals;
+}
+
+Design without_columns(const Design& design) {
+  Design rows;
+  rows.selection = design.selection;
+  return rows;
+}
+
+}  // namespace
+
+FittedTotals fitted_values(const Data& data, const Family& family,
+                           const Basis& basis, const Vector& coordinates,
+                           const FittedOutputs& out, const Runtime& runtime) {
+  return sweep_values(data, data.design, basis, family, out, runtime,
+                      [&](const Tile& tile, const TileValues& values) {
+                        values.predict(tile, coordinates);
+                        family.evaluate(values.family, tile.selection(), false);
+                      });
+}
+
+FittedTotals values_at_predictor(const Data& data, const Family& family,
+                                 const FittedOutputs& out,
+                                 const Runtime& runtime) {
+  FittedOutputs rest = out;
+  rest.eta = nullptr;
+  return sweep_values(data, without_columns(data.design), {}, family, rest,
+                      runtime, [&](const Tile& tile, const TileValues& values) {
+                        std::copy_n(out.eta + tile.first(), tile.rows(),
+                                    values.family.eta());
+                        family.evaluate(values.family, tile.selection(), false);
+                      });
+}
+
+double deviance_at_mean(const Data& data, const Family& family, double mean,
+                        const Runtime& runtime) {
+  const Support support = family.variance->support();
+  // On the boundary every response equals the mean.
+  const bool on_boundary = (support != Support::real && mean == 0) ||
+                           (support == Support::unit && mean == 1);
+  if (on_boundary || !family.has_deviance) return 0;
+  const auto identity = make_link("power", 1);
+  const auto evaluate = [&](const Tile& tile, const TileValues& values) {
+    fill(mean, tile.rows(), values.family.eta());
+    family.evaluate_with(*identity, values.family, tile.selection(), false);
+  };
+  return sweep_values(data, without_columns(data.design), {}, family, {},
+                      runtime, evaluate)
+      .deviance;
 }
 
 void predict_rows(const Design& design, const Basis& basis,

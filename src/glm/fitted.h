@@ -24,6 +24,15 @@ FittedTotals fitted_values(const Data& data, const Family& family,
                            const Basis& basis, const Vector& coordinates,
                            const FittedOutputs& out, const Runtime& runtime);
 
+// The same, when out.eta already holds the linear predictor.
+FittedTotals values_at_predictor(const Data& data, const Family& family,
+                                 const FittedOutputs& out,
+                                 const Runtime& runtime);
+
+// The deviance if all rows have one mean. Zero if the variance is not native.
+double deviance_at_mean(const Data& data, const Family& family, double mean,
+                        const Runtime& runtime);
+
 // out = Z coordinates, with a column for each of theirs.
 void predict_rows(const Design& design, const Basis& basis,
                   const Matrix& coordinates, double* out,

@@ -1,5 +1,6 @@
 #include "glm/row_model.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -118,6 +119,13 @@ RowModel::RowModel(const Data& data, const Family& family,
   if (curvature > 1e5) traits_.curvature_cost = 1 + curvature / (pass + p * p);
 }
 
+// A fit ends on a pass with the expected information, unless it is linear.
+bool RowModel::records(const Request& request) const {
+  return recorded_ != nullptr && request.origin == Origin::coordinates &&
+         request.stride == 1 &&
+         (traits_.linear || request.curvature == Curvature::expected);
+}
+
 bool RowModel::set_predictor(const Tile& tile, const Request& request,
                              const TileValues& values, bool& takes_step) const {
   if (request.origin == Origin::coordinates) {
@@ -148,6 +156,9 @@ void RowModel::add_tile(const Tile& tile, const Request& request,
       set_predictor(tile, request, values, takes_step) &&
       family_.evaluate(values.family, tile.selection(), observed || penalty);
   if (!total.valid) return;
+  if (records(request)) {
+    std::copy_n(values.family.eta(), tile.rows(), recorded_ + tile.first());
+  }
   dispatch<WorkingValues>(&values, padded(tile.rows()),
                           family_.variance->support() == Support::unit,
                           observed, &total);
@@ -164,6 +175,7 @@ void RowModel::add_tile(const Tile& tile, const Request& request,
 Summary RowModel::summarise(const Basis& basis, const Request& request) {
   const bool curvature = request.curvature != Curvature::none;
   const Index p = basis.columns();
+  if (records(request)) recorded_at_ = request.coordinates;
   Summary total;
   bool first_block = true;
   const auto open = [&](int thread) { clear(partial_[thread], p, curvature); };

@@ -10,12 +10,6 @@
 
 namespace quasifit {
 
-// A mean that the family allows, close to the weighted mean response.
-struct ConstantMean {
-  double mu;
-  double eta;
-};
-
 Traits family_traits(const Family& family);
 
 class RowModel : public Model {
@@ -26,10 +20,16 @@ class RowModel : public Model {
   Traits traits() const override { return traits_; }
   Summary summarise(const Basis& basis, const Request& request) override;
 
+  // Has each pass over all rows at given coordinates write its linear
+  // predictor.
+  void record_predictor(double* out) { recorded_ = out; }
+  const Vector& recorded_at() const { return recorded_at_; }
+
  private:
   // Aligned so that no two threads write to one cache line.
   struct alignas(128) Partial : Summary {};
 
+  bool records(const Request& request) const;
   bool set_predictor(const Tile& tile, const Request& request,
                      const TileValues& values, bool& takes_step) const;
   void add_tile(const Tile& tile, const Request& request,
@@ -40,6 +40,8 @@ class RowModel : public Model {
   ConstantMean constant_;
   Sweep sweep_;
   Traits traits_;
+  double* recorded_ = nullptr;
+  Vector recorded_at_;
   std::vector<TileValues> values_;  // per thread
   std::vector<Partial> partial_;    // per thread
 };

@@ -119,6 +119,19 @@ Matrix Cholesky::inverse() const {
   return inverse.selfadjointView<Eigen::Lower>();
 }
 
+// The inverse of the factor with its signs set against it bounds the inverse.
+double Cholesky::inverse_bound() const {
+  Vector sums = Vector::Ones(columns());
+  double largest = 0;
+  for (Index j = 0; j < columns(); ++j) {
+    const double sum = sums[j] / root_(j, j);
+    for (Index i = j + 1; i < columns(); ++i)
+      sums[i] += sum * std::abs(root_(i, j));
+    largest = std::max(largest, sum);
+  }
+  return largest;
+}
+
 // Power iteration, from a start that follows no pattern a design would have.
 double Cholesky::inverse_norm() const {
   Vector x(columns());

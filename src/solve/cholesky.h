@@ -33,6 +33,8 @@ class Cholesky {
   // The inverse factor. Column j combines the scaled columns into the unit
   // vector along column j's residual, or into the residual if it is unresolved.
   Matrix residual_directions() const;
+  // No column of the inverse factor is longer than this.
+  double inverse_bound() const;
   // An estimate of the inverse factor's norm, from below.
   double inverse_norm() const;
 

@@ -82,7 +82,9 @@ bool improve_basis(const Matrix& information, const Cholesky& factor,
                    Basis& basis, Vector& coordinates) {
   const Index p = basis.columns();
   const double limit = tolerable_condition(p);
-  if (factor.complete() && factor.inverse_norm() < limit / 2) return false;
+  if (factor.complete() &&
+      (factor.inverse_bound() <= limit || factor.inverse_norm() < limit / 2))
+    return false;
 
   const Matrix directions = factor.residual_directions();
   const Vector lengths = information.diagonal().cwiseMax(0).cwiseSqrt();
