@@ -15,6 +15,8 @@ class Anderson {
   Vector accelerate(const Vector& point, const Vector& step,
                     const Cholesky& metric);
   void forget() { history_.clear(); }
+  // Forgets all but the last step.
+  void restart() { history_.resize(1); }
   bool has_memory() const { return history_.size() > 1; }
 
  private:

@@ -68,7 +68,9 @@ class Iteration {
       return metric_.complete() ? Status::converged : Status::stalled;
     }
     if (const auto reason = reason_to_stop()) return reason;
-    return advance() ? std::nullopt : std::optional(Status::stalled);
+    const bool moved =
+        control_.longest_step > 0 ? advance_by_merit() : advance();
+    return moved ? std::nullopt : std::optional(Status::stalled);
   }
 
   // Factors the point's information, first improving the basis if need be.
@@ -187,6 +189,23 @@ class Iteration {
       return false;
     }
     return true;
+  }
+
+  bool advance_by_merit() {
+    const MeritSearch search{model_,  basis_,     fixed_,
+                             metric_, decrement_, control_.longest_step};
+    const Vector better =
+        anderson_.accelerate(point_.coordinates, solution_.step, metric_);
+    std::optional<Point> moved;
+    if (anderson_.has_memory()) moved = search.attempt(point_, better);
+    if (!moved) {
+      anderson_.restart();
+      moved = search.backtrack(point_, solution_.step);
+    }
+    ++solution_.iterations;
+    ++costly_iterations_;
+    if (moved) point_ = std::move(*moved);
+    return moved.has_value();
   }
 
   Model& model_;

@@ -29,6 +29,9 @@ struct Control {
   Runtime runtime;
   // Hears the iteration count and the step's size.
   std::function<void(int, double)> report;
+  // If positive, the score is no objective's gradient: steps are judged by
+  // their merit, and are at most this long in units of the information.
+  double longest_step = 0;
 };
 
 struct Solution {

@@ -9,6 +9,7 @@ namespace {
 // The least share of the gain that the slope promises.
 constexpr double kSufficientGain = 0.1;
 constexpr int kMostTrials = 60;
+constexpr int kMostHalvings = 20;
 
 // Rounding hides small gains, but not the slopes at both ends of a step
 // (Hager and Zhang's approximate Wolfe condition).
@@ -63,6 +64,44 @@ std::optional<Point> LineSearch::backtrack(const Point& from, Vector step) {
     if (auto to = attempt(from, step)) return to;
     // A step from where the weights have vanished can be absurdly long.
     step *= trial < 8 ? 0.5 : trial < 30 ? 0.1 : 1e-8;
+  }
+  return std::nullopt;
+}
+
+Vector MeritSearch::capped(const Vector& step) const {
+  const double length = metric.whiten(step).norm();
+  return length > longest ? Vector(step * (longest / length)) : step;
+}
+
+double MeritSearch::merit_at(const Point& point) const {
+  const Summary& at = point.summary;
+  if (!at.valid) return kInfinity;
+  const Cholesky factor(at.information, fixed);
+  return factor.complete() ? at.score.dot(factor.solve(at.score)) : kInfinity;
+}
+
+std::optional<Point> MeritSearch::attempt(const Point& from,
+                                          const Vector& step) const {
+  // A step against the score heads for a root that scoring would run from.
+  if (!(from.summary.score.dot(step) > 0)) return std::nullopt;
+  Point to = evaluate(model, basis, from.coordinates + capped(step),
+                      Curvature::expected, 1);
+  return merit_at(to) < merit ? std::optional(std::move(to)) : std::nullopt;
+}
+
+// The way to a root can lead over higher merit, so a step also counts if the
+// score at its end still points along it.
+std::optional<Point> MeritSearch::backtrack(const Point& from,
+                                            const Vector& step) const {
+  Vector trial = capped(step);
+  for (int halvings = 0; halvings < kMostHalvings; ++halvings, trial /= 2) {
+    Point to = evaluate(model, basis, from.coordinates + trial,
+                        Curvature::expected, 1);
+    const double reached = merit_at(to);
+    if (reached < merit ||
+        (std::isfinite(reached) && to.summary.score.dot(trial) >= 0)) {
+      return to;
+    }
   }
   return std::nullopt;
 }
