@@ -53,6 +53,26 @@ core_solve_and_finish <- function(chunk, engine, settings, options) {
     .Call(`_quasifit_core_solve_and_finish`, chunk, engine, settings, options)
 }
 
+core_gee_solve <- function(source, engine, start, settings, options) {
+    .Call(`_quasifit_core_gee_solve`, source, engine, start, settings, options)
+}
+
+core_gee_pass <- function(chunk, engine, request, options) {
+    .Call(`_quasifit_core_gee_pass`, chunk, engine, request, options)
+}
+
+core_gee_equations <- function(chunk, engine, core, options) {
+    .Call(`_quasifit_core_gee_equations`, chunk, engine, core, options)
+}
+
+core_pair_tables <- function(chunk, waves) {
+    .Call(`_quasifit_core_pair_tables`, chunk, waves)
+}
+
+core_wave_patterns <- function(chunk) {
+    .Call(`_quasifit_core_wave_patterns`, chunk)
+}
+
 core_solve <- function(source, engine, start, settings, options) {
     .Call(`_quasifit_core_solve`, source, engine, start, settings, options)
 }

@@ -168,6 +168,67 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_gee_solve
+SEXP core_gee_solve(SEXP source, SEXP engine, SEXP start, SEXP settings, SEXP options);
+RcppExport SEXP _quasifit_core_gee_solve(SEXP sourceSEXP, SEXP engineSEXP, SEXP startSEXP, SEXP settingsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gee_solve(source, engine, start, settings, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_gee_pass
+SEXP core_gee_pass(SEXP chunk, SEXP engine, SEXP request, SEXP options);
+RcppExport SEXP _quasifit_core_gee_pass(SEXP chunkSEXP, SEXP engineSEXP, SEXP requestSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gee_pass(chunk, engine, request, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_gee_equations
+SEXP core_gee_equations(SEXP chunk, SEXP engine, SEXP core, SEXP options);
+RcppExport SEXP _quasifit_core_gee_equations(SEXP chunkSEXP, SEXP engineSEXP, SEXP coreSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type core(coreSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_gee_equations(chunk, engine, core, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pair_tables
+SEXP core_pair_tables(SEXP chunk, int waves);
+RcppExport SEXP _quasifit_core_pair_tables(SEXP chunkSEXP, SEXP wavesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< int >::type waves(wavesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pair_tables(chunk, waves));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_wave_patterns
+SEXP core_wave_patterns(SEXP chunk);
+RcppExport SEXP _quasifit_core_wave_patterns(SEXP chunkSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_wave_patterns(chunk));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_solve
 SEXP core_solve(SEXP source, SEXP engine, SEXP start, SEXP settings, SEXP options);
 RcppExport SEXP _quasifit_core_solve(SEXP sourceSEXP, SEXP engineSEXP, SEXP startSEXP, SEXP settingsSEXP, SEXP optionsSEXP) {
@@ -480,6 +541,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_family_values", (DL_FUNC) &_quasifit_core_family_values, 3},
     {"_quasifit_core_finish", (DL_FUNC) &_quasifit_core_finish, 4},
     {"_quasifit_core_solve_and_finish", (DL_FUNC) &_quasifit_core_solve_and_finish, 4},
+    {"_quasifit_core_gee_solve", (DL_FUNC) &_quasifit_core_gee_solve, 5},
+    {"_quasifit_core_gee_pass", (DL_FUNC) &_quasifit_core_gee_pass, 4},
+    {"_quasifit_core_gee_equations", (DL_FUNC) &_quasifit_core_gee_equations, 4},
+    {"_quasifit_core_pair_tables", (DL_FUNC) &_quasifit_core_pair_tables, 2},
+    {"_quasifit_core_wave_patterns", (DL_FUNC) &_quasifit_core_wave_patterns, 1},
     {"_quasifit_core_solve", (DL_FUNC) &_quasifit_core_solve, 5},
     {"_quasifit_core_rank", (DL_FUNC) &_quasifit_core_rank, 4},
     {"_quasifit_core_summarise", (DL_FUNC) &_quasifit_core_summarise, 4},

@@ -64,6 +64,9 @@ class alignas(128) ClusterBatch {
   Index clusters() const { return last_ - first_; }
   Cluster operator[](Index k) const;
   const RowBlock& rows() const { return rows_; }
+  Eigen::Map<const Vector> residuals() const {
+    return {residual_.data(), static_cast<Index>(residual_.size())};
+  }
 
   // As in Summary. They come with the rows.
   struct Units {

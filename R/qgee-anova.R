@@ -1,0 +1,299 @@
+#' Wald tests of terms in a GEE fit
+#'
+#' `anova()` on one fit adds its terms in turn, and tests each in the model of
+#' the terms so far. On several nested fits it tests each against the next, in
+#' the larger of the two. `drop1()` tests each term in the full model.
+#'
+#' With the CR2, CR2P and CR3 covariances these are small-sample F tests, by
+#' Tipton and Pustejovsky's Hotelling approximation; for one coefficient, F is
+#' the square of the summary's t. With other covariances the denominator has
+#' infinite degrees of freedom, so the test is the chi-squared one. A test is
+#' `NA` if there are too few clusters for so many coefficients at once.
+#'
+#' @param object A [qgee()] fit.
+#' @param ... For `anova()`, further fits to the same rows.
+#' @param scope A formula or character vector: the terms to test. By default,
+#'   those that are not part of an interaction.
+#' @param vcov String: another type of covariance, or `NULL`.
+#' @param test Not used: the covariance decides between F and chi-squared.
+#' @return A data frame of class `"anova"`, with the columns `Df`, `Den Df`, `F`
+#'   and `Pr(>F)`.
+#' @references Tipton, E. and Pustejovsky, J. E. (2015). Small-sample
+#'   adjustments for tests of moderators and model fit using robust variance
+#'   estimation in meta-regression. *Journal of Educational and Behavioral
+#'   Statistics* 40, 604-634.
+#' @examples
+#' fit <- qgee(outcome ~ treat + factor(visit), binomial, respiratory_trial,
+#'   id = id, corstr = "exchangeable"
+#' )
+#' drop1(fit)
+#' anova(update(fit, . ~ treat + visit), fit)
+#' @export
+anova.qgee <- function(object, ..., vcov = NULL, test = NULL) {
+  fits <- list(object, ...)
+  lapply(fits, check_gee_fit)
+  fits <- lapply(fits, with_covariance, vcov, "vcov")
+  if (length(fits) == 1L) sequential_wald(fits[[1L]]) else nested_wald(fits)
+}
+
+#' @rdname anova.qgee
+#' @export
+drop1.qgee <- function(object, scope, vcov = NULL, test = NULL, ...) {
+  object <- with_covariance(object, vcov, "vcov")
+  labels <- attr(object$terms, "term.labels")
+  if (missing(scope)) {
+    scope <- drop.scope(object$terms)
+  } else if (!is.character(scope)) {
+    scope <- attr(terms(update.formula(formula(object), scope)), "term.labels")
+  }
+  if (!all(scope %in% labels)) {
+    abort(
+      "bad_argument",
+      "`scope` has terms that are not in the model: ",
+      enumerate(setdiff(scope, labels)),
+      "."
+    )
+  }
+  tests <- with_gee_rows(object, function(source, engine) {
+    lapply(match(scope, labels), function(term) {
+      contrasts <- zero_contrasts(object, object$assign == term)
+      gee_wald_test(object, source, engine, contrasts)
+    })
+  })
+  wald_anova(tests, scope, object, "each term in the full model")
+}
+
+sequential_wald <- function(fit) {
+  labels <- attr(fit$terms, "term.labels")
+  tests <- with_gee_rows(fit, function(source, engine) {
+    lapply(seq_along(labels), function(term) {
+      columns <- which(fit$assign <= term)
+      so_far <- fit
+      if (term < length(labels)) {
+        source <- modify_chunks(source, with_gee_columns, columns)
+        so_far <- fit_gee(source, engine, fit$spec)
+      }
+      contrasts <- zero_contrasts(so_far, fit$assign[columns] == term)
+      gee_wald_test(so_far, source, engine, contrasts)
+    })
+  })
+  wald_anova(tests, labels, fit, "terms added in turn, first to last")
+}
+
+with_gee_columns <- function(chunk, columns) {
+  chunk$columns <- columns
+  chunk
+}
+
+nested_wald <- function(fits) {
+  steps <- seq_along(fits)[-1L]
+  tests <- lapply(steps, function(k) {
+    pair <- fits[k - 1:0]
+    pair <- pair[order(vapply(pair, `[[`, 0, "rank"))]
+    check_same_gee_data(pair)
+    contrasts <- nesting_contrasts(pair[[1L]], pair[[2L]])
+    with_gee_rows(pair[[2L]], function(source, engine) {
+      gee_wald_test(pair[[2L]], source, engine, contrasts)
+    })
+  })
+  formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
+  wald_anova(
+    c(list(rep(NA, 4L)), tests),
+    seq_along(fits),
+    fits[[which.max(vapply(fits, `[[`, 0, "rank"))]],
+    paste0(
+      "nested models\n",
+      paste0("\nModel ", seq_along(fits), ": ", formulas, collapse = "")
+    )
+  )
+}
+
+# Fits that estimate the same thing from the same rows.
+check_same_gee_data <- function(fits) {
+  essentials <- function(fit) {
+    list(
+      fit$survey[c("rows", "weight", "weighted_sum")],
+      fit$layout$count,
+      unname(fit[["y"]]),
+      unname(fit$prior.weights)
+    )
+  }
+  variance <- function(fit) {
+    fit$family$variance(fit_engine(fits[[1L]])$constant[1L] * c(1, 0.5))
+  }
+  for (fit in fits[-1L]) {
+    if (!isTRUE(all.equal(essentials(fit), essentials(fits[[1L]])))) {
+      abort(
+        "not_comparable",
+        "The fits do not have the same rows, responses, weights and clusters."
+      )
+    }
+    if (!isTRUE(all.equal(variance(fit), variance(fits[[1L]])))) {
+      abort("not_comparable", "The fits have different variance functions.")
+    }
+  }
+}
+
+#' What the data can test of the claim that some coefficients are zero
+#'
+#' @param columns Logical, one for each coefficient.
+#' @return A matrix with a contrast of the coordinates in each column.
+#' @noRd
+zero_contrasts <- function(fit, columns) {
+  weights <- diag(length(columns))[columns, , drop = FALSE]
+  if (!is.null(fit$null_space)) {
+    free <- fit$null_space$coefficients[columns, , drop = FALSE]
+    weights <- crossprod(orthogonal_complement(free), weights)
+  }
+  coordinate_contrasts(fit$core$basis, weights)
+}
+
+orthogonal_complement <- function(x) {
+  decomposition <- qr(x)
+  beyond <- seq_len(nrow(x)) > decomposition$rank
+  qr.Q(decomposition, complete = TRUE)[, beyond, drop = FALSE]
+}
+
+# The contrasts of the larger fit that are zero throughout the smaller model.
+# Without the rows, only names can show that one model lies within the other.
+nesting_contrasts <- function(small, large) {
+  check_nested <- function(nested) {
+    if (!isTRUE(nested)) {
+      abort(
+        "not_comparable",
+        "The models are not nested: ",
+        deparse1(formula(small)),
+        " is no special case of ",
+        deparse1(formula(large)),
+        ", with the same link and offset."
+      )
+    }
+  }
+  check_nested(identical(small$family$link, large$family$link))
+  if (is.null(small[["model"]]) || is.null(large[["model"]])) {
+    kept <- names(small$coefficients)
+    check_nested(all(kept %in% names(large$coefficients)))
+    check_nested(identical(offset_terms(small), offset_terms(large)))
+    return(zero_contrasts(large, !names(large$coefficients) %in% kept))
+  }
+  check_nested(all.equal(small[["offset"]], large[["offset"]]))
+  inner <- basis_design(small)
+  outer <- qr(basis_design(large), tol = 1e-12)
+  check_nested(all(
+    colSums(qr.resid(outer, inner)^2) <= 1e-14 * colSums(inner^2)
+  ))
+  contrasts <- matrix(0, length(large$aliased), large$rank - small$rank)
+  contrasts[!large$aliased, ] <- orthogonal_complement(qr.coef(outer, inner))
+  contrasts
+}
+
+offset_terms <- function(fit) {
+  variables <- as.list(attr(fit$terms, "variables"))[-1L]
+  c(variables[attr(fit$terms, "offset")], fit$call[["offset"]])
+}
+
+basis_design <- function(fit) {
+  chunk <- gee_prediction_chunk(fit, NULL)
+  chunk <- with_rows(chunk, which(fit$prior.weights > 0))
+  dense_design(chunk, fit$core$basis)[, !fit$aliased, drop = FALSE]
+}
+
+gee_wald_test <- function(fit, source, engine, contrasts) {
+  sandwich <- gee_sandwich(fit, source, engine)
+  covariance <- fit$inference$covariance
+  if (uses_satterthwaite(fit$spec$vcov)) {
+    return(cluster_wald_test(sandwich, covariance, contrasts))
+  }
+  cluster_wald_test(sandwich, covariance, contrasts, common_df(fit))
+}
+
+wald_anova <- function(tests, labels, fit, subject) {
+  table <- matrix(
+    as.double(unlist(tests)),
+    ncol = 4L,
+    byrow = TRUE,
+    dimnames = list(labels, c("Df", "Den Df", "F", "Pr(>F)"))
+  )
+  structure(
+    as.data.frame(table),
+    heading = paste0("Wald tests (", fit$spec$vcov, ") of ", subject, "\n"),
+    class = c("anova", "data.frame")
+  )
+}
+
+#' Information criteria for GEE fits
+#'
+#' With \eqn{D} the deviance at the fitted means, \eqn{\Omega} the information
+#' under independence there, and \eqn{V} the CR0 covariance, CIC is
+#' \eqn{\mathrm{tr}(\Omega V) / \phi}, QIC is \eqn{D / \phi + 2\,\mathrm{CIC}}
+#' and QICu is \eqn{D / \phi + 2p}. Smaller is better. CIC is for choosing a
+#' working association, and QICu for choosing terms.
+#'
+#' The dispersion \eqn{\phi} is 1 for the binomial and Poisson families. For
+#' others it is that of the fit with the most coefficients, so compare fits in
+#' one call.
+#'
+#' @param ... [qgee()] fits to the same rows, with the same variance function.
+#' @return A data frame with a row for each fit, and the columns `QIC`, `QICu`,
+#'   `CIC`, `quasi_likelihood` (\eqn{-D / 2\phi}) and `parameters`.
+#' @references Pan, W. (2001). Akaike's information criterion in generalized
+#'   estimating equations. *Biometrics* 57, 120-125.
+#'
+#'   Hin, L.-Y. and Wang, Y.-G. (2009). Working-correlation-structure
+#'   identification in generalized estimating equations. *Statistics in
+#'   Medicine* 28, 642-658.
+#' @examples
+#' independent <- qgee(weight ~ Time, data = ChickWeight, id = Chick)
+#' serial <- update(independent, waves = Time, corstr = "ar1")
+#' qic(independent, serial)
+#' @export
+qic <- function(...) {
+  fits <- list(...)
+  if (length(fits) == 0L) {
+    abort("bad_argument", "`qic()` needs at least one fit.")
+  }
+  lapply(fits, check_gee_fit)
+  check_same_gee_data(fits)
+  parameters <- vapply(fits, `[[`, 0L, "rank")
+  largest <- fits[[which.max(parameters)]]
+  scale <- fixed_dispersion(largest$family)
+  if (is.na(scale)) {
+    scale <- largest$dispersion
+  }
+  deviance <- vapply(fits, `[[`, 0, "deviance") / scale
+  cic <- vapply(fits, independence_trace, 0) / scale
+  data.frame(
+    QIC = deviance + 2 * cic,
+    QICu = deviance + 2 * parameters,
+    CIC = cic,
+    quasi_likelihood = -deviance / 2,
+    parameters,
+    row.names = gee_fit_labels(as.list(substitute(list(...)))[-1L])
+  )
+}
+
+gee_fit_labels <- function(arguments) {
+  labels <- names(arguments) %||% character(length(arguments))
+  for (k in which(!nzchar(labels))) {
+    labels[k] <- if (is.language(arguments[[k]])) {
+      deparse1(arguments[[k]])
+    } else {
+      k
+    }
+  }
+  make.unique(labels)
+}
+
+independence_trace <- function(fit) {
+  with_gee_rows(fit, function(source, engine) {
+    independent <- gee_equations(
+      source,
+      engine,
+      fit$core[c("basis", "coordinates")]
+    )
+    sum(
+      independent$information *
+        gee_inference(fit, source, engine, "CR0")$covariance
+    )
+  })
+}

@@ -1,0 +1,154 @@
+#' The covariance of a GEE fit's coefficients
+#'
+#' | `type` | estimator | reference law |
+#' |---|---|---|
+#' | `"CR2"` | the sandwich, corrected for leverage | t, Satterthwaite's df |
+#' | `"CR2P"` | CR2 with pseudo-events, for a binary response | the same |
+#' | `"CR3"` | Mancl and DeRouen's sandwich | t, clusters less coefficients |
+#' | `"MBN"` | Morel, Bokossa and Neerchal's sandwich | normal |
+#' | `"CR0"` | Liang and Zeger's sandwich, as in geepack | normal |
+#' | `"model"` | trusts the working covariance | normal |
+#'
+#' CR2 is the estimator of Kauermann and Carroll, and its degrees of freedom are
+#' Bell and McCaffrey's. They leave out a term of relative size about
+#' coefficients over clusters when that would be very costly: past about 270
+#' coefficients, or when clusters times coefficients cubed passes 4e10.
+#'
+#' CR2P is this package's own construction. Separated rows have residuals near
+#' zero, so any sandwich is too narrow just where the penalty matters. The
+#' Jeffreys penalty acts like adding \eqn{h_j / 2} successes and as many
+#' failures to row \eqn{j}, where \eqn{h_j} is its leverage, and CR2P adds the
+#' squared scores of those events to the middle of the sandwich. Its effect
+#' fades as the sample grows. `vignette("gee", "quasifit")` shows its coverage.
+#'
+#' @param object A [qgee()] fit.
+#' @param type String from the table; `NULL` for the one chosen at the fit.
+#' @param complete Logical: whether aliased coefficients get rows of `NA`.
+#' @param ... Not used.
+#' @return A matrix.
+#' @references Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in
+#'   standard errors for linear regression with multi-stage samples. *Survey
+#'   Methodology* 28, 169-181.
+#'
+#'   Kauermann, G. and Carroll, R. J. (2001). A note on the efficiency of
+#'   sandwich covariance matrix estimation. *Journal of the American Statistical
+#'   Association* 96, 1387-1396.
+#'
+#'   Mancl, L. A. and DeRouen, T. A. (2001). A covariance estimator for GEE with
+#'   improved small-sample properties. *Biometrics* 57, 126-134.
+#'
+#'   Morel, J. G., Bokossa, M. C. and Neerchal, N. K. (2003). Small sample
+#'   correction for the variance of GEE estimators. *Biometrical Journal* 45,
+#'   395-409.
+#' @examples
+#' fit <- qgee(uptake ~ log(conc) + Type, data = CO2, id = Plant)
+#' sqrt(diag(vcov(fit)))
+#' sqrt(diag(vcov(fit, type = "CR0")))
+#' @export
+vcov.qgee <- function(object, type = NULL, complete = TRUE, ...) {
+  object <- with_covariance(object, type)
+  covariance <- coefficient_covariance(object, object$inference$covariance)
+  kept <- check_flag(complete, "complete") | !object$aliased
+  covariance[kept, kept, drop = FALSE]
+}
+
+check_gee_covariance <- function(type, name, engine) {
+  type <- check_choice(
+    type,
+    name,
+    c("CR2", "CR2P", "CR3", "MBN", "CR0", "model")
+  )
+  if (type == "CR2P" && !is_binomial(engine)) {
+    abort("bad_argument", "The CR2P covariance needs a binomial family.")
+  }
+  type
+}
+
+# The fit as if it had been made with `vcov = type`.
+with_covariance <- function(fit, type, name = "type") {
+  if (is.null(type) || identical(type, fit$spec$vcov)) {
+    return(fit)
+  }
+  fit$spec$vcov <- check_gee_covariance(type, name, family_engine(fit$family))
+  fit$inference <- with_gee_rows(fit, function(source, engine) {
+    gee_inference(fit, source, engine, fit$spec$vcov)
+  })
+  fit
+}
+
+uses_satterthwaite <- function(type) type %in% c("CR2", "CR2P")
+
+# The df of every contrast, for a type that does not use Satterthwaite's.
+common_df <- function(fit, type = fit$spec$vcov) {
+  if (type == "CR3") max(fit$layout$count - fit$rank, 1) else Inf
+}
+
+gee_sandwich <- function(fit, source, engine, type = fit$spec$vcov) {
+  base <- switch(type, CR2 = , CR2P = "CR2", CR3 = "CR3", "CR0")
+  new_sandwich(source, engine, fit$core, base, fit$layout$count)
+}
+
+#' @return A list of the `covariance` of the coordinates, and the `df` of each
+#'   coefficient.
+#' @noRd
+gee_inference <- function(fit, source, engine, type) {
+  sandwich <- gee_sandwich(fit, source, engine, type)
+  inverse <- tcrossprod(sandwich$root)
+  result <- if (type == "model") {
+    list(covariance = fit$dispersion * inverse)
+  } else if (uses_satterthwaite(type)) {
+    sandwich_estimate(sandwich, coordinate_contrasts(fit$core$basis))
+  } else {
+    sandwich_estimate(sandwich)
+  }
+  if (type == "CR2P") {
+    events <- sum_chunks(
+      source,
+      core_pseudo_events,
+      engine,
+      fit$core,
+      inverse,
+      runtime()
+    )
+    result$covariance <- result$covariance + inverse %*% events %*% inverse
+  } else if (type == "MBN") {
+    result$covariance <- morel_covariance(fit, result$covariance, inverse)
+  }
+  if (!uses_satterthwaite(type)) {
+    result$df <- rep(common_df(fit, type), length(fit$aliased))
+  }
+  result$df[fit$aliased] <- NA
+  result
+}
+
+morel_covariance <- function(fit, plain, inverse) {
+  rows <- fit$survey$rows
+  clusters <- fit$layout$count
+  p <- fit$rank
+  inflation <- (rows - 1) / (rows - p) * clusters / (clusters - 1)
+  weight <- p / max(clusters - p, 2 * p)
+  design_effect <- max(fit$dispersion, sum(plain * fit$core$information) / p)
+  inflation * plain + weight * design_effect * inverse
+}
+
+#' The degrees of freedom of any contrasts
+#'
+#' @param contrasts Matrix with a contrast of the coordinates in each column.
+#' @noRd
+gee_contrast_df <- function(fit, contrasts) {
+  count <- ncol(contrasts)
+  if (!uses_satterthwaite(fit$spec$vcov)) {
+    return(rep(common_df(fit), count))
+  }
+  with_gee_rows(fit, function(source, engine) {
+    sandwich <- gee_sandwich(fit, source, engine)
+    batches <- split(
+      seq_len(count),
+      (seq_len(count) - 1L) %/% max(fit$rank, 32)
+    )
+    df <- lapply(batches, function(batch) {
+      sandwich_estimate(sandwich, contrasts[, batch, drop = FALSE])$df
+    })
+    as.double(unlist(df))
+  })
+}

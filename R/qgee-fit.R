@@ -1,0 +1,117 @@
+# From an arranged source to a fit, and back.
+
+#' @param source A source from `arrange_clusters()`.
+#' @param engine The value of `family_engine()`.
+#' @param spec The value of `gee_specification()`.
+#' @param start Doubles, or NULL.
+#' @noRd
+fit_gee <- function(source, engine, spec, start = NULL) {
+  settings <- fit_settings(spec$control)
+  if (spec$method != "gee") {
+    settings$delta <- spec$delta
+  }
+  if (column_count(source) == 0L) {
+    abort("bad_argument", "`formula` has no terms to estimate.")
+  }
+  if (!is.null(start)) {
+    start <- check_start(start, column_count(source))
+  }
+  problem <- new_problem(source, engine, settings)
+  solution <- solve_gee(problem, spec, start)
+  aliased <- solution$basis$aliased
+  if (all(aliased)) {
+    abort("bad_data", "Every column of the design is zero.")
+  }
+  fit <- c(
+    list(
+      coefficients = setNames(
+        replace(solution$coefficients, aliased, NA),
+        column_names(source)
+      ),
+      aliased = aliased,
+      rank = sum(!aliased),
+      null_space = if (any(aliased)) null_space(solution$basis, which(aliased)),
+      core = solution[c("basis", "coordinates", "information", "working")],
+      family = problem$engine$family,
+      survey = source$survey,
+      layout = source$layout,
+      spec = spec,
+      iter = solution$iterations,
+      converged = TRUE,
+      boundary = solution$boundary %||% FALSE
+    ),
+    solution[c("shrinkage", "held")],
+    spec[c("method", "corstr", "association")],
+    gee_row_values(problem, solution)
+  )
+  fit$dispersion <- if (has_unit_dispersion(spec)) {
+    1
+  } else {
+    fit$pearson / source$survey$rows
+  }
+  fit$inference <- gee_inference(fit, source, problem$engine, spec$vcov)
+  fit
+}
+
+# In the order of the data. Data in parts give only the totals.
+gee_row_values <- function(problem, solution) {
+  source <- problem$source
+  if (is_in_parts(source)) {
+    totals <- fitted_rows(source, problem$engine, solution, only_totals)
+    return(totals[c("deviance", "pearson")])
+  }
+  all_count <- source$survey$rows == source$n
+  solution$source <- with_rows(source, if (!all_count) sort(source$rows))
+  values <- fitted_rows(
+    solution$source,
+    problem$engine,
+    solution,
+    working_values,
+    problem$options
+  )
+  if (!all_count) {
+    values <- add_unused_rows(values, problem, solution)
+  }
+  rows <- list(
+    fitted.values = values$mu,
+    linear.predictors = values$eta,
+    residuals = values$residuals,
+    weights = values$weights,
+    prior.weights = source$weights %||% rep(1, source$n),
+    y = source$y
+  )
+  c(name_fit_rows(rows, source$row_names), values[c("deviance", "pearson")])
+}
+
+# Calls action(source, engine) on the arranged rows of a fit.
+with_gee_rows <- function(fit, action) {
+  model <- list(frame = fit[["model"]], contrasts = fit$contrasts)
+  if (is.null(model$frame)) {
+    call <- fit$call
+    call[c("formula", "contrasts")] <- list(fit$formula, fit$contrasts)
+    if (!isTRUE(fit$parts)) {
+      call$data <- fit$parts
+    }
+    model <- read_call(call, environment(fit$terms), gee_variables)
+  }
+  engine <- fit_engine(fit)
+  with_gee_source(model, engine, fit$spec, function(source) {
+    totals <- c("rows", "weighted_sum")
+    if (
+      !identical(source$names, names(fit$coefficients)) ||
+        !isTRUE(all.equal(source$survey[totals], fit$survey[totals], 1e-12))
+    ) {
+      abort("bad_data", "The data have changed since the fit.")
+    }
+    action(source, engine)
+  })
+}
+
+check_rows_kept <- function(fit) {
+  if (is.null(fit[["model"]])) {
+    abort(
+      "needs_rows",
+      "This needs every row in memory, but the data are in parts."
+    )
+  }
+}
