@@ -27,7 +27,8 @@ minus_twice_log_likelihood <- function(chunk, engine, values) {
       }
     )
   }
-  deviance <- values$deviance
+  # Rounding can leave an exact fit just below zero.
+  deviance <- max(values$deviance, 0)
   weight <- survey$weight
   shape <- weight / deviance
   switch(

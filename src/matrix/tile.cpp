@@ -3,6 +3,26 @@
 #include <algorithm>
 
 namespace quasifit {
+namespace {
+
+constexpr Index kFewRows = 256;
+constexpr Index kFewColumns = 50;
+
+// A derived column is what is left when larger terms cancel. Over many rows the
+// rounding of that averages out; over few it would cost a digit.
+void multiply_precisely(const Columns& z, const Matrix& mix, Strided<double> out) {
+  for (Index k = 0; k < mix.cols(); ++k) {
+    for (Index i = 0; i < z.rows; ++i) {
+      long double total = 0;
+      for (Index j = 0; j < z.count; ++j) {
+        total += static_cast<long double>(z.data[j][i]) * mix(z.position[j], k);
+      }
+      out[k][i] = static_cast<double>(total);
+    }
+  }
+}
+
+}  // namespace
 
 void Tile::ColumnSet::clear() {
   data.clear();
@@ -144,7 +164,11 @@ void Tile::derive_columns() {
   const Columns plain = view(plain_);
   const Strided<double> derived = {storage_[kGramScratchColumns + plain.count],
                                    storage_.stride()};
-  quasifit::multiply(plain, {mix_.data(), mix_.rows()}, mix_.cols(), derived);
+  if (design_.rows() <= kFewRows && plain.count <= kFewColumns) {
+    multiply_precisely(plain, mix_, derived);
+  } else {
+    quasifit::multiply(plain, {mix_.data(), mix_.rows()}, mix_.cols(), derived);
+  }
   for (Index k = 0; k < mix_.cols(); ++k) {
     for (const Entry& entry : entries_) {
       derived[k][entry.row] += entry.value * mix_(entry.position, k);
