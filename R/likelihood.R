@@ -30,6 +30,9 @@ minus_twice_log_likelihood <- function(chunk, engine, values) {
   # Rounding can leave an exact fit just below zero.
   deviance <- max(values$deviance, 0)
   weight <- survey$weight
+  if (deviance == 0 && name %in% c("Gamma", "inverse.gaussian")) {
+    return(-Inf)
+  }
   shape <- weight / deviance
   switch(
     name,

@@ -105,7 +105,14 @@ solve_problem <- function(problem, start = NULL, first = NULL) {
 solve_from_any_start <- function(problem, start, first = NULL) {
   solution <- solve_from(problem, start, first)
   if (succeeded(solution)) {
-    return(solution)
+    chosen <- start$origin != "response"
+    return(
+      if (solution$concave || chosen) {
+        solution
+      } else {
+        best_maximum(problem, start, solution)
+      }
+    )
   }
   if (solution$status == "invalid_start") {
     map_chunks(problem$source, check_design)
@@ -118,6 +125,37 @@ solve_from_any_start <- function(problem, start, first = NULL) {
     if (solution$status == "invalid_start") solution <- attempt
   }
   abort_unsolved(problem, solution)
+}
+
+# A quasi-likelihood that is not concave can have several maxima, so we also
+# climb from the constant mean and from the response itself, where glm() starts.
+best_maximum <- function(problem, start, solution) {
+  source <- problem$source
+  problem$source <- modify_chunks(source, start_at_response, problem$engine)
+  deviance_of <- function(found) {
+    if (found$status != "converged" || !is.null(found$certificate)) {
+      return(NA_real_)
+    }
+    fitted_rows(source, problem$engine, found, only_totals)$deviance
+  }
+  for (origin in c("constant", "etastart")) {
+    least <- deviance_of(solution)
+    other <- if (!is.na(least)) {
+      solve_from(problem, replace(start, "origin", origin))
+    }
+    if (
+      !is.na(least) && isTRUE(deviance_of(other) < least - 1e-8 * abs(least))
+    ) {
+      solution <- other
+    }
+  }
+  solution
+}
+
+start_at_response <- function(chunk, engine) {
+  eta <- rep_len(as.double(probe(engine$family$linkfun, chunk$y)), chunk$n)
+  chunk$etastart <- replace(eta, !is.finite(eta), engine$constant[2L])
+  chunk
 }
 
 succeeded <- function(solution) {
@@ -152,7 +190,7 @@ solve_from <- function(problem, start, first = NULL) {
   if (
     length(problem$engine$edges) == 0L ||
       !is.null(solution$certificate) ||
-      solution$status %in% c("invalid_start", "iteration_limit")
+      solution$status == "invalid_start"
   ) {
     return(solution)
   }
@@ -180,6 +218,7 @@ follow <- function(problem, start, first = NULL) {
       )
     if (iterations > 0L) {
       solution$iterations <- solution$iterations + iterations
+      solution$concave <- solution$concave && concave
     }
     status <- solution$status
     if (
@@ -194,6 +233,7 @@ follow <- function(problem, start, first = NULL) {
       return(solution)
     }
     iterations <- solution$iterations
+    concave <- solution$concave
     start <- solution[c("basis", "coordinates")]
     settings$maxit <- settings$maxit - settings$patience
     settings$patience <- 3L
@@ -217,7 +257,7 @@ approach_edge <- function(problem, start) {
     solution <- follow(inside, start)
     if (solution$status != "converged" || !is.null(solution$certificate)) {
       # Rounding can bar the last stages, by which time they change little.
-      return(if (shift < 1e-8) reached else solution)
+      return(if (shift < 1e-8 && !succeeded(solution)) reached else solution)
     }
     solution$distance <- edge_distance(problem, solution)
     solution$boundary <- solution$distance < (reached$distance %||% 0) / 2

@@ -99,6 +99,7 @@ SEXP to_r(const Solution& solution, const Basis& basis) {
        {"information", Owned(to_r(solution.information))},
        {"step", Owned(to_r(solution.step))},
        {"settled", Rf_ScalarLogical(static_cast<int>(solution.settled))},
+       {"concave", Rf_ScalarLogical(static_cast<int>(solution.concave))},
        {"iterations", Owned(Rf_ScalarInteger(solution.iterations))}});
 }
 

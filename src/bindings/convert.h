@@ -26,8 +26,9 @@ Matrix as_matrix(SEXP values);
 Basis as_basis(SEXP basis);
 Control as_control(SEXP control, const Runtime& runtime);
 
-// Protects a new R object for as long as it lives.
-using Owned = Rcpp::Shield<SEXP>;
+// Protects a new R object for as long as it lives. A Shield would not do: it
+// unprotects by position, so one made from temporaries loses its protection.
+using Owned = Rcpp::RObject;
 
 // These return unprotected objects.
 SEXP to_r(const Vector& values);

@@ -131,7 +131,8 @@ SEXP core_solve_and_finish(SEXP chunk, SEXP engine, SEXP settings,
   Basis basis = Basis::survey(fit.data.design);
   const Solution solution =
       solve(model, model, basis, {}, as_control(settings, fit.runtime));
-  if (solution.status != Status::converged || !solution.settled) {
+  if (solution.status != Status::converged || !solution.settled ||
+      !solution.concave) {
     return to_r(solution, basis);
   }
   // A large fit is spared one more read of its design.

@@ -65,6 +65,12 @@ QUASIFIT_INLINE Pack<W> inside(const Pack<W>& distance, double margin) {
   return select(is_zero(distance), margin, distance);
 }
 
+// Finite at 0. Unlike log(y / mu), a difference of these stays accurate near 1.
+template <int W>
+QUASIFIT_INLINE Pack<W> log_proportion(const Pack<W>& y) {
+  return log(max(y, kSmallest));
+}
+
 struct Constant {
   static constexpr Support kSupport = Support::real;
 
@@ -153,8 +159,9 @@ struct Binomial {
         sum(at.y() * failure) == 0
             ? -(at.y() * at.of(at.means.log_mu) +
                 failure * at.of(at.means.log_complement))
-            : at.y() * log_ratio(at.y(), at) +
-                  failure * log_complement_ratio(failure, at);
+            : at.y() * (log_proportion(at.y()) - at.of(at.means.log_mu)) +
+                  failure * (log_proportion(failure) -
+                             at.of(at.means.log_complement));
     return {at.unit_residual(), at.mu() * at.complement(),
             at.over_mu() + at.over_complement(),
             at.over_mu() - at.over_complement(), half_deviance};

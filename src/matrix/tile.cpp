@@ -10,7 +10,8 @@ constexpr Index kFewColumns = 50;
 
 // A derived column is what is left when larger terms cancel. Over many rows the
 // rounding of that averages out; over few it would cost a digit.
-void multiply_precisely(const Columns& z, const Matrix& mix, Strided<double> out) {
+void multiply_precisely(const Columns& z, const Matrix& mix,
+                        Strided<double> out) {
   for (Index k = 0; k < mix.cols(); ++k) {
     for (Index i = 0; i < z.rows; ++i) {
       long double total = 0;

@@ -18,6 +18,7 @@ Cholesky::Cholesky(const Matrix& gram, const Flags& excluded,
     const bool positive = gram(j, j) > 0;
     scale_[j] = excluded[j] == 0 && positive ? 1 / std::sqrt(gram(j, j)) : 0;
     complete_ = complete_ && (positive || excluded[j] != 0);
+    indefinite_ = indefinite_ || (gram(j, j) < 0 && excluded[j] == 0);
   }
   for (Index j = 0; j < p; ++j) {
     root_.col(j) = gram.col(j).cwiseProduct(scale_) * scale_[j];
@@ -44,6 +45,7 @@ void Cholesky::factor_panel(Index first, Index last) {
       column *= 1 / std::sqrt(column[0]);
     } else {
       complete_ = complete_ && !in_use(j);
+      indefinite_ = indefinite_ || column[0] < -kResolution * kResolution;
       scale_[j] = 0;
       column.setZero();
       column[0] = 1;
@@ -79,6 +81,10 @@ Vector Cholesky::whiten(const Vector& step) const {
     x[j] = root_.col(j).tail(p - j).dot(x.tail(p - j));
   }
   return x;
+}
+
+double Cholesky::length_of_terms(const Vector& x) const {
+  return (scale_.array() > 0).select(x.cwiseQuotient(scale_), 0.0).norm();
 }
 
 double Cholesky::log_determinant() const {

@@ -18,7 +18,8 @@ class Cholesky {
            const Runtime& runtime = {});
 
   Index columns() const { return root_.cols(); }
-  bool complete() const { return complete_; }  // no column is unresolved
+  bool complete() const { return complete_; }      // no column is unresolved
+  bool indefinite() const { return indefinite_; }  // beyond rounding
   bool in_use(Index column) const { return scale_[column] > 0; }
   // The relative distance of a column in use from the span of earlier ones.
   double distance(Index column) const { return root_(column, column); }
@@ -28,6 +29,8 @@ class Cholesky {
   Matrix inverse() const;
   // A vector whose squared length is step' gram step.
   Vector whiten(const Vector& step) const;
+  // The length that x would have if its terms could not cancel.
+  double length_of_terms(const Vector& x) const;
   double log_determinant() const;
 
   // The inverse factor. Column j combines the scaled columns into the unit
@@ -46,6 +49,7 @@ class Cholesky {
   Matrix root_;   // lower; a column not in use is that of the identity
   Vector scale_;  // zero for a column not in use
   bool complete_ = true;
+  bool indefinite_ = false;
 };
 
 }  // namespace quasifit

@@ -42,7 +42,8 @@ class Iteration {
     while (!status) status = next();
     solution_.status = *status;
     solution_.coordinates = std::move(point_.coordinates);
-    if (status == Status::converged) solution_.coordinates += solution_.step;
+    if (status == Status::converged && !step_taken_)
+      solution_.coordinates += solution_.step;
     return std::move(solution_);
   }
 
@@ -62,15 +63,21 @@ class Iteration {
       control_.report(solution_.iterations, std::sqrt(decrement_ / scale_));
     }
     control_.runtime.poll();
-    const bool final_metric =
-        traits_.linear || point_.curvature == Curvature::expected;
-    if (final_metric && finished()) {
-      return metric_.complete() ? Status::converged : Status::stalled;
-    }
+    if ((fresh() || traits_.linear) && finished()) return conclude();
     if (const auto reason = reason_to_stop()) return reason;
     const bool moved =
         control_.longest_step > 0 ? advance_by_merit() : advance();
     return moved ? std::nullopt : std::optional(Status::stalled);
+  }
+
+  // What is reported is the expected information at the solution.
+  Status conclude() {
+    if (point_.curvature == Curvature::observed) {
+      move_to(point_.coordinates + solution_.step, Curvature::expected);
+      step_taken_ = true;
+      if (!refresh_metric()) return Status::stalled;
+    }
+    return metric_.complete() ? Status::converged : Status::stalled;
   }
 
   // Factors the point's information, first improving the basis if need be.
@@ -79,17 +86,21 @@ class Iteration {
     for (int round = 0; point_.summary.valid; ++round) {
       metric_ = Cholesky(point_.summary.information, fixed_, control_.runtime);
       Vector coordinates = point_.coordinates;
-      if (point_.curvature == Curvature::observed) {
-        if (metric_.complete()) return true;
-      } else if (round < kMostBasisRounds &&
-                 improve_basis(point_.summary.information, metric_, basis_,
-                               coordinates)) {
+      const bool observed = point_.curvature == Curvature::observed;
+      if (observed && metric_.complete()) return true;
+      if (observed && metric_.indefinite()) solution_.concave = false;
+      // Near an edge the observed information is definite but badly scaled.
+      if (round < kMostBasisRounds && !(observed && metric_.indefinite()) &&
+          improve_basis(point_.summary.information, metric_, basis_,
+                        coordinates)) {
         anderson_.forget();
+        move_to(coordinates, point_.curvature);
+      } else if (observed) {
+        move_to(coordinates, Curvature::expected);
       } else {
         solution_.information = std::move(point_.summary.information);
         return true;
       }
-      move_to(coordinates, Curvature::expected);
     }
     return false;
   }
@@ -104,8 +115,9 @@ class Iteration {
     decrement_ = std::max(at.score.dot(solution_.step), 0.0);
     const double root_weight = std::sqrt(std::max(at.weight, kSmallest));
     const double typical = at.absolute_score / root_weight;
-    const double allowed =
-        control_.epsilon * typical + kEpsilon * at.magnitude / root_weight;
+    const double rounding = at.magnitude / root_weight +
+                            metric_.length_of_terms(point_.coordinates);
+    const double allowed = control_.epsilon * typical + kEpsilon * rounding;
     scale_ = std::max(typical * typical, kSmallest);
     tolerance_ = allowed * allowed;
     idle_ = decrement_ < 0.9 * best_ ? 0 : idle_ + 1;
@@ -143,7 +155,7 @@ class Iteration {
 
   // Reuses the metric while the passes that this would still take cost less
   // than a new one, and asks for the expected information when the end is near.
-  Curvature plan() const {
+  Curvature plan() {
     if (traits_.linear) return Curvature::none;
     // Newton's method converges quadratically.
     double rate = decrement_ / scale_;
@@ -152,7 +164,10 @@ class Iteration {
     }
     const double cost = traits_.curvature_cost;
     if (decrement_ * std::min(rate * cost, 1.0) <= tolerance_ || stagnant()) {
-      return Curvature::expected;
+      // Once that guess has failed, scoring may never confirm the end.
+      const bool guessed_before = std::exchange(guessed_end_, true);
+      return guessed_before && traits_.has_observed ? Curvature::observed
+                                                    : Curvature::expected;
     }
     const double passes = std::log(tolerance_ / decrement_) / std::log(rate);
     if (worth_reusing() && rate < 0.5 && passes < 1.5 * cost + 4) {
@@ -225,6 +240,8 @@ class Iteration {
     double decrement;
     double step;
   } previous_ = {kInfinity, kInfinity};
+  bool guessed_end_ = false;
+  bool step_taken_ = false;
   int idle_ = 0;  // iterations since the decrement last fell
   int costly_iterations_ = 0;
   int edge_iterations_ = 0;

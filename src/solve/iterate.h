@@ -40,6 +40,7 @@ struct Solution {
   Vector step;           // the last plain step
   Matrix information;    // expected, if converged
   bool settled = false;  // the step was small in every coordinate
+  bool concave = true;   // as far as the iteration could see
   int iterations = 0;
 };
 
