@@ -10,6 +10,108 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_collinearity_basis
+SEXP core_collinearity_basis(SEXP design, SEXP root_weights, SEXP residuals, SEXP options);
+RcppExport SEXP _quasifit_core_collinearity_basis(SEXP designSEXP, SEXP root_weightsSEXP, SEXP residualsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type design(designSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type root_weights(root_weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_collinearity_basis(design, root_weights, residuals, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_collinearity_scan
+SEXP core_collinearity_scan(SEXP null, SEXP block, SEXP law, SEXP report, SEXP options);
+RcppExport SEXP _quasifit_core_collinearity_scan(SEXP nullSEXP, SEXP blockSEXP, SEXP lawSEXP, SEXP reportSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type null(nullSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type block(blockSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type law(lawSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_collinearity_scan(null, block, law, report, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_collinearity_originals
+SEXP core_collinearity_originals(SEXP cosine, SEXP signature);
+RcppExport SEXP _quasifit_core_collinearity_originals(SEXP cosineSEXP, SEXP signatureSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cosine(cosineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type signature(signatureSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_collinearity_originals(cosine, signature));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_collinearity_directions
+SEXP core_collinearity_directions(SEXP null, SEXP block, SEXP chosen, SEXP options);
+RcppExport SEXP _quasifit_core_collinearity_directions(SEXP nullSEXP, SEXP blockSEXP, SEXP chosenSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type null(nullSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type block(blockSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_collinearity_directions(null, block, chosen, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_collinearity_panel
+SEXP core_collinearity_panel(SEXP null, SEXP draws, bool are_signs, SEXP options);
+RcppExport SEXP _quasifit_core_collinearity_panel(SEXP nullSEXP, SEXP drawsSEXP, SEXP are_signsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type null(nullSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type draws(drawsSEXP);
+    Rcpp::traits::input_parameter< bool >::type are_signs(are_signsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_collinearity_panel(null, draws, are_signs, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_collinearity_resample
+SEXP core_collinearity_resample(SEXP null, SEXP block, SEXP chosen, SEXP batch, SEXP report, SEXP options);
+RcppExport SEXP _quasifit_core_collinearity_resample(SEXP nullSEXP, SEXP blockSEXP, SEXP chosenSEXP, SEXP batchSEXP, SEXP reportSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type null(nullSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type block(blockSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type chosen(chosenSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type batch(batchSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type report(reportSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_collinearity_resample(null, block, chosen, batch, report, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_normal_scores
+SEXP core_normal_scores(SEXP variables, SEXP table);
+RcppExport SEXP _quasifit_core_normal_scores(SEXP variablesSEXP, SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_normal_scores(variables, table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_smallest
+SEXP core_smallest(SEXP keys, SEXP among, int count);
+RcppExport SEXP _quasifit_core_smallest(SEXP keysSEXP, SEXP amongSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type among(amongSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_smallest(keys, among, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_sandwich
 SEXP core_sandwich(SEXP chunk, SEXP engine, SEXP core, SEXP settings, SEXP options);
 RcppExport SEXP _quasifit_core_sandwich(SEXP chunkSEXP, SEXP engineSEXP, SEXP coreSEXP, SEXP settingsSEXP, SEXP optionsSEXP) {
@@ -528,6 +630,14 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_quasifit_core_collinearity_basis", (DL_FUNC) &_quasifit_core_collinearity_basis, 4},
+    {"_quasifit_core_collinearity_scan", (DL_FUNC) &_quasifit_core_collinearity_scan, 5},
+    {"_quasifit_core_collinearity_originals", (DL_FUNC) &_quasifit_core_collinearity_originals, 2},
+    {"_quasifit_core_collinearity_directions", (DL_FUNC) &_quasifit_core_collinearity_directions, 4},
+    {"_quasifit_core_collinearity_panel", (DL_FUNC) &_quasifit_core_collinearity_panel, 4},
+    {"_quasifit_core_collinearity_resample", (DL_FUNC) &_quasifit_core_collinearity_resample, 6},
+    {"_quasifit_core_normal_scores", (DL_FUNC) &_quasifit_core_normal_scores, 2},
+    {"_quasifit_core_smallest", (DL_FUNC) &_quasifit_core_smallest, 3},
     {"_quasifit_core_sandwich", (DL_FUNC) &_quasifit_core_sandwich, 5},
     {"_quasifit_core_pseudo_events", (DL_FUNC) &_quasifit_core_pseudo_events, 5},
     {"_quasifit_core_run_ends", (DL_FUNC) &_quasifit_core_run_ends, 1},
