@@ -9,7 +9,7 @@
 
 most_candidates <- 1e8
 
-#' @param x A vector, matrix or data frame; or a model frame, if `terms` is given.
+#' @param x A vector, matrix or data frame; with `terms`, a model frame.
 #' @param null The value of `collinearity_null()`.
 #' @param impute Logical.
 #' @param terms A terms object, or NULL.
@@ -23,7 +23,10 @@ candidate_block <- function(x, null, impute, terms = NULL) {
       abort("bad_argument", "`candidates` must be numeric, not character.")
     }
     block <- list(
-      variables = list(x), terms = list(1L), names = colnames(x), n = NROW(x)
+      variables = list(x),
+      terms = list(1L),
+      names = colnames(x),
+      n = NROW(x)
     )
   }
   block$rows <- candidate_rows(block$n, null)
@@ -73,8 +76,10 @@ frame_block <- function(frame, terms) {
     columns <- product_names(members, columns)
   }
   list(
-    variables = variables, terms = members,
-    names = as.character(unlist(columns)), n = .row_names_info(frame, 2L)
+    variables = variables,
+    terms = members,
+    names = as.character(unlist(columns)),
+    n = .row_names_info(frame, 2L)
   )
 }
 
@@ -108,7 +113,8 @@ formula_block <- function(formula, data, fit, null, impute) {
   }
   frame <- rethrow(
     model.frame(terms(formula, data = others), data, na.action = NULL),
-    "bad_data", "The candidates cannot be read"
+    "bad_data",
+    "The candidates cannot be read"
   )
   candidate_block(frame, null, impute, attr(frame, "terms"))
 }

@@ -27,7 +27,9 @@ null_counts <- function(null) {
   mu <- pmax.int(mu, 1e-200)
   binary <- binomial && all(weights == 1)
   list(
-    mean = weights * mu, chance = binomial * mu, side = side,
+    mean = weights * mu,
+    chance = binomial * mu,
+    side = side,
     binomial = binomial,
     dispersion = if (binary) 1 else max(1, null$pearson / null$df)
   )
@@ -55,7 +57,9 @@ error_law <- function(null) {
   if (is.null(counts)) {
     dispersion <- null$pearson / null$df
     return(list(
-      guard = fitted_variances(null), dispersion = dispersion, lattice_step = 0
+      guard = fitted_variances(null),
+      dispersion = dispersion,
+      lattice_step = 0
     ))
   }
   model <- null$model
@@ -67,7 +71,11 @@ error_law <- function(null) {
     mean = counts$mean,
     shape = phi * counts$chance + (1 - phi),
     scale = counts$side * step / sqrt(phi),
-    guard = if (nominal) null$leverage / model$weights else fitted_variances(null),
+    guard = if (nominal) {
+      null$leverage / model$weights
+    } else {
+      fitted_variances(null)
+    },
     dispersion = if (nominal) 0 else phi,
     lattice_step = if (constant) null$root_weights[1L] * step[1L] else 0
   )
@@ -124,10 +132,13 @@ bootstrap_sampler <- function(null) {
     )
   }
   # The squared coefficient of variation, for the two positive families.
-  spread <- null$pearson / null$df / model$weights *
+  spread <- null$pearson /
+    null$df /
+    model$weights *
     (if (name == "inverse.gaussian") model$mu else 1)
   scale <- residual_sides(model) / sqrt(spread)
-  switch(name,
+  switch(
+    name,
     gaussian = function(count) rnorm(n * count),
     Gamma = function(count) {
       (rgamma(n * count, 1 / spread, scale = spread) - 1) * scale
@@ -151,7 +162,11 @@ count_sampler <- function(counts, trials) {
   # A beta-binomial with this precision has the dispersion, as far as it can.
   precision <- pmin(pmax((trials - 1) / max(excess, 1e-12) - 1, 1e-3), 1e12)
   function(size) {
-    rbinom(size, trials, rbeta(size, chance * precision, (1 - chance) * precision))
+    rbinom(
+      size,
+      trials,
+      rbeta(size, chance * precision, (1 - chance) * precision)
+    )
   }
 }
 

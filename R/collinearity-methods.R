@@ -35,7 +35,12 @@ NULL
 
 #' @rdname collinearity-methods
 #' @export
-as.data.frame.collinearity_test <- function(x, row.names = NULL, optional = FALSE, ...) {
+as.data.frame.collinearity_test <- function(
+  x,
+  row.names = NULL,
+  optional = FALSE,
+  ...
+) {
   table <- candidate_table(x, seq_along(x$scan$cosine))
   table[names(table) != "log.p.adjusted"]
 }
@@ -48,8 +53,11 @@ tidy.collinearity_test <- function(x, ...) as.data.frame.collinearity_test(x)
 #' @export
 glance.collinearity_test <- function(x, ...) {
   list2DF(list(
-    statistic = x$statistic[[1L]], p.value = x$p.value,
-    log.p.value = x$log.p.value, candidates = x$parameter[[1L]], nobs = x$n,
+    statistic = x$statistic[[1L]],
+    p.value = x$p.value,
+    log.p.value = x$log.p.value,
+    candidates = x$parameter[[1L]],
+    nobs = x$n,
     calibration = x$calibration,
     relative.error = x$monte_carlo$relative_error %||% NA_real_
   ))
@@ -67,21 +75,40 @@ print_collinearity_heading <- function(x, digits) {
   check_number(digits, "digits", 1, 22, whole = TRUE)
   sampled <- x$monte_carlo
   cat(
-    "\n\t", x$method, "\n\ndata:  ", x$data.name, "\n",
-    names(x$statistic), " = ", format(x$statistic[[1L]], digits = digits),
-    ", candidates = ", x$parameter, ", n = ", x$n,
-    ", p-value = ", format_from_log(x$log.p.value, digits),
-    "\nalternative hypothesis: ", x$alternative, "\n",
+    "\n\t",
+    x$method,
+    "\n\ndata:  ",
+    x$data.name,
+    "\n",
+    names(x$statistic),
+    " = ",
+    format(x$statistic[[1L]], digits = digits),
+    ", candidates = ",
+    x$parameter,
+    ", n = ",
+    x$n,
+    ", p-value = ",
+    format_from_log(x$log.p.value, digits),
+    "\nalternative hypothesis: ",
+    x$alternative,
+    "\n",
     if (!is.null(sampled)) {
       c(
-        "Monte Carlo error: ", format(100 * sampled$relative_error, digits = 2L),
-        "% of the p-value, from ", count_of(sampled$draws, "draw"),
+        "Monte Carlo error: ",
+        format(100 * sampled$relative_error, digits = 2L),
+        "% of the p-value, from ",
+        count_of(sampled$draws, "draw"),
         if (is.null(sampled$maxima)) " by importance sampling",
-        if (sampled$stopped) " (stopped early)", "\n"
+        if (sampled$stopped) " (stopped early)",
+        "\n"
       )
     },
     if (x$separated > 0) {
-      c("Left out: ", count_of(x$separated, "row"), " that the null separates\n")
+      c(
+        "Left out: ",
+        count_of(x$separated, "row"),
+        " that the null separates\n"
+      )
     },
     sep = ""
   )
@@ -106,7 +133,9 @@ summary.collinearity_test <- function(object, rows = 10L, alpha = 0.05, ...) {
     given = length(scan$cosine),
     untestable = sum(is.na(scan$cosine)),
     duplicated = sum(!is.na(scan$cosine)) - length(scan$distinct),
-    significant = sum(adjusted_log_p(object, scan$distinct, log_p) <= log(alpha))
+    significant = sum(
+      adjusted_log_p(object, scan$distinct, log_p) <= log(alpha)
+    )
   )
   leading <- candidate_table(object, leading_candidates(object, rows))
   structure(
@@ -119,9 +148,15 @@ summary.collinearity_test <- function(object, rows = 10L, alpha = 0.05, ...) {
 print.summary.collinearity_test <- function(x, digits = 4L, ...) {
   print_collinearity_heading(x$test, digits)
   cat(
-    "Null model: ", x$test$family, ", ", count_of(x$test$n - x$test$df, "column"),
-    "\nCandidates: ", toString(paste(x$counts, names(x$counts))), " at ",
-    x$alpha, "\n",
+    "Null model: ",
+    x$test$family,
+    ", ",
+    count_of(x$test$n - x$test$df, "column"),
+    "\nCandidates: ",
+    toString(paste(x$counts, names(x$counts))),
+    " at ",
+    x$alpha,
+    "\n",
     sep = ""
   )
   print_candidates(x$leading, digits)
@@ -178,18 +213,26 @@ plot_candidate_quantiles <- function(heights, given) {
   upper <- band(0.025)
   open_panel(
     list(
-      x = c(0, expected[1L]), y = c(0, max(heights, upper)),
+      x = c(0, expected[1L]),
+      y = c(0, max(heights, upper)),
       xlab = expression("Expected" ~ -log[10](italic(p))),
       ylab = expression("Observed" ~ -log[10](italic(p)))
     ),
     given
   )
   graphics::polygon(
-    c(expected, rev(expected)), c(upper, rev(band(0.975))),
-    col = "grey90", border = NA
+    c(expected, rev(expected)),
+    c(upper, rev(band(0.975))),
+    col = "grey90",
+    border = NA
   )
   graphics::abline(0, 1, col = "grey50")
-  graphics::points(expected, sort(heights, TRUE)[ranks], pch = 20, col = given[["col"]] %||% "grey25")
+  graphics::points(
+    expected,
+    sort(heights, TRUE)[ranks],
+    pch = 20,
+    col = given[["col"]] %||% "grey25"
+  )
 }
 
 plot_candidate_threshold <- function(test, heights, alpha, given) {
@@ -204,7 +247,9 @@ plot_candidate_threshold <- function(test, heights, alpha, given) {
   top <- max(heights, line[is.finite(line)], na.rm = TRUE)
   open_panel(
     list(
-      x = c(1, length(heights)), y = c(0, 1.08 * top), xlab = "Candidate",
+      x = c(1, length(heights)),
+      y = c(0, 1.08 * top),
+      xlab = "Candidate",
       ylab = label
     ),
     given
@@ -215,8 +260,12 @@ plot_candidate_threshold <- function(test, heights, alpha, given) {
   best <- leading_candidates(test, 3L)
   for (k in best[heights[best] > line]) {
     graphics::text(
-      k, heights[k], candidate_names(test$scan$names, k),
-      pos = if (k > length(heights) / 2) 2L else 4L, cex = 0.75, xpd = NA
+      k,
+      heights[k],
+      candidate_names(test$scan$names, k),
+      pos = if (k > length(heights) / 2) 2L else 4L,
+      cex = 0.75,
+      xpd = NA
     )
   }
 }

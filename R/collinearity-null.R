@@ -1,7 +1,7 @@
 # The null model of a collinearity test, on the rows that inform it:
 #
 #   root_weights  d, the roots of the working weights, scaled to at most 1
-#   basis         Q, an orthonormal basis of d X, and `leverage`, its rows' norms
+#   basis         Q, an orthonormal basis of d X, whose rows give `leverage`
 #   residuals     r, the Pearson residuals, orthogonal to Q
 #   n, df, pearson
 #                 the number of rows, that less the rank, and the sum of r^2
@@ -80,15 +80,25 @@ weighted_null <- function(chunk, engine, values) {
   d <- d / max(d)
   null <- core_collinearity_basis(x, d, residuals, runtime())
   model <- list(
-    engine = engine, chunk = chunk, y = take(chunk$y),
-    weights = take(values$prior.weights), mu = take(values$fitted.values),
+    engine = engine,
+    chunk = chunk,
+    y = take(chunk$y),
+    weights = take(values$prior.weights),
+    mu = take(values$fitted.values),
     eta = take(values$linear.predictors)
   )
-  null <- c(null, list(
-    root_weights = d, n = length(rows), df = length(rows) - ncol(null$basis),
-    pearson = sum(null$residuals^2), rows = rows, model = model,
-    separated = values$separation$count %||% 0
-  ))
+  null <- c(
+    null,
+    list(
+      root_weights = d,
+      n = length(rows),
+      df = length(rows) - ncol(null$basis),
+      pearson = sum(null$residuals^2),
+      rows = rows,
+      model = model,
+      separated = values$separation$count %||% 0
+    )
+  )
   check_null_residuals(null)
   null
 }
@@ -132,7 +142,11 @@ row_layouts <- function(fit, chunk, data) {
   }
   # A fit outlives its data, and then only the other layouts can be offered.
   labels <- tryCatch(
-    row.names(model.frame(fit$terms, data %||% fit_data(fit), na.action = NULL)),
+    row.names(model.frame(
+      fit$terms,
+      data %||% fit_data(fit),
+      na.action = NULL
+    )),
     error = function(e) NULL
   )
   kept <- match(chunk$row_names, labels)
@@ -145,7 +159,8 @@ fit_data <- function(fit) {
   }
   rethrow(
     eval(fit[["call"]][["data"]], environment(fit[["terms"]])),
-    "bad_argument", "Pass `data`, since that of `null` cannot be found"
+    "bad_argument",
+    "Pass `data`, since that of `null` cannot be found"
   )
 }
 

@@ -4,8 +4,12 @@ resampled_calibrations <- c("gaussian", "bootstrap", "signflip")
 
 # Which law gives a single candidate's p-value, under each calibration.
 marginal_laws <- c(
-  saddlepoint = "saddlepoint", beta = "beta", chisq = "chisq",
-  asymptotic = "chisq", gaussian = "beta", bootstrap = "saddlepoint",
+  saddlepoint = "saddlepoint",
+  beta = "beta",
+  chisq = "chisq",
+  asymptotic = "chisq",
+  gaussian = "beta",
+  bootstrap = "saddlepoint",
   signflip = "saddlepoint"
 )
 
@@ -26,7 +30,8 @@ log_beta_p <- function(cosine, df) {
 #' @noRd
 candidate_log_p <- function(test, which = seq_along(test$scan$cosine)) {
   cosine <- test$scan$cosine[which]
-  switch(marginal_laws[[test$calibration]],
+  switch(
+    marginal_laws[[test$calibration]],
     beta = log_beta_p(cosine, test$df),
     chisq = log(2) + pnorm(-sqrt(test$n) * abs(cosine), log.p = TRUE),
     if (test$scan$beta_floor) {
@@ -76,13 +81,19 @@ adjusted_log_p <- function(test, which, log_p) {
     largest <- squares >= test$statistic / test$n * (1 - 1e-9)
     return(replace(bonferroni, which(largest), sampled$log_p))
   }
-  below <- findInterval(squares * tie_margin, sort(sampled$maxima), left.open = TRUE)
+  below <- findInterval(
+    squares * tie_margin,
+    sort(sampled$maxima),
+    left.open = TRUE
+  )
   hits <- sampled$draws - below
-  log(if (sampled$stopped && names(test$statistic) == "T") {
-    hits / sampled$draws
-  } else {
-    (hits + 1) / (sampled$draws + 1)
-  })
+  log(
+    if (sampled$stopped && names(test$statistic) == "T") {
+      hits / sampled$draws
+    } else {
+      (hits + 1) / (sampled$draws + 1)
+    }
+  )
 }
 
 asymptotic_critical <- function(alpha, count) {
@@ -111,7 +122,8 @@ critical_statistic <- function(test, alpha) {
     rank <- floor(alpha * (length(maxima) + 1))
     return(if (rank < 1) Inf else test$n * sort(maxima, TRUE)[rank])
   }
-  switch(test$calibration,
+  switch(
+    test$calibration,
     asymptotic = asymptotic_critical(alpha, count),
     chisq = qchisq(alpha / count, 1, lower.tail = FALSE),
     test$n * qbeta(alpha / count, 0.5, (test$df - 1) / 2, lower.tail = FALSE)

@@ -8,7 +8,9 @@ panel_width <- 32L
 tie_margin <- 1 - 2e-5
 
 # The most draws to hold at once: about 64 MB of them.
-batch_limit <- function(n) panel_width * min(64, max(1, 2^24 %/% (panel_width * n)))
+batch_limit <- function(n) {
+  panel_width * min(64, max(1, 2^24 %/% (panel_width * n)))
+}
 
 #' Pack a batch of draws for `tally_draws()`
 #'
@@ -23,14 +25,17 @@ new_batch <- function(null, sampler, done, count, flipped = FALSE) {
     core_collinearity_panel(null, values, flipped, runtime())
   })
   list(
-    panels = panels, count = count, threshold = 0,
+    panels = panels,
+    count = count,
+    threshold = 0,
     flipped = if (flipped) null$residuals / sqrt(null$pearson),
     label = sprintf("Draws %.0f to %.0f", done + 1, done + count)
   )
 }
 
 residual_sampler <- function(null, calibration) {
-  draw <- switch(calibration,
+  draw <- switch(
+    calibration,
     gaussian = function(count) rnorm(null$n * count),
     signflip = function(count) 2 * (runif(null$n * count) < 0.5) - 1,
     bootstrap = bootstrap_sampler(null)
@@ -55,7 +60,8 @@ resampled_p <- function(scan, null, observed, settings) {
   while ((done <- length(hits)) < most && sum(hits) < enough) {
     # Aim a little past the draw at which the hits should be enough.
     rate <- if (done == 0L) 0.75 else sum(hits) / done
-    wanted <- panel_width * ceiling(1.2 * (enough - sum(hits)) / rate / panel_width)
+    wanted <- panel_width *
+      ceiling(1.2 * (enough - sum(hits)) / rate / panel_width)
     count <- min(wanted, most - done, batch_limit(null$n))
     batch <- new_batch(null, settings$sampler, done, count, flipped)
     tally <- tally_draws(scan, batch)
@@ -67,8 +73,11 @@ resampled_p <- function(scan, null, observed, settings) {
   used <- if (stopped) which(hits)[enough] else most
   p <- if (stopped) enough / used else (sum(hits) + 1) / (most + 1)
   list(
-    log_p = log(p), relative_error = sqrt((1 - p) / (p * used)), draws = used,
-    stopped = stopped, maxima = maxima[seq_len(used)]
+    log_p = log(p),
+    relative_error = sqrt((1 - p) / (p * used)),
+    draws = used,
+    stopped = stopped,
+    maxima = maxima[seq_len(used)]
   )
 }
 
@@ -99,7 +108,8 @@ importance_p <- function(scan, null, observed, log_bound, draws) {
   }
   list(
     log_p = log_bound + log(mean(shares)),
-    relative_error = sd(shares) / mean(shares) / sqrt(draws), draws = draws,
+    relative_error = sd(shares) / mean(shares) / sqrt(draws),
+    draws = draws,
     stopped = FALSE
   )
 }
@@ -113,7 +123,9 @@ draw_in_caps <- function(centres, rim, null) {
   across <- across - null$basis %*% crossprod(null$basis, across)
   along <- colSums(across * centres)
   scale <- sqrt(sine2 / (colSums(across^2) - along^2))
-  across * by_column(scale) + centres * by_column(sqrt(1 - sine2) - along * scale)
+  across *
+    by_column(scale) +
+    centres * by_column(sqrt(1 - sine2) - along * scale)
 }
 
 # The squared sine is Beta((df - 1) / 2, 1 / 2), cut off at 1 - rim. Rejection

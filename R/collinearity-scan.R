@@ -42,7 +42,10 @@ scan_part <- function(part, spool, null, law, settings) {
   }
   block <- candidate_block(part$columns, null, settings$impute)
   block$part <- part$number
-  list(keep = if (settings$resampled) block, report = scan_block(block, null, law))
+  list(
+    keep = if (settings$resampled) block,
+    report = scan_block(block, null, law)
+  )
 }
 
 scan_block <- function(block, null, law) {
@@ -79,7 +82,9 @@ join_scans <- function(scans, null) {
     join <- function(name) unlist(lapply(scans, `[[`, name))
     scan <- sapply(c("score", "signature", "log_p"), join, simplify = FALSE)
     scan$names <- unlist(Map(
-      function(part, size) part$names %||% character(size), scans, sizes
+      function(part, size) part$names %||% character(size),
+      scans,
+      sizes
     ))
   }
   if (sum(sizes) == 0L) {
@@ -131,7 +136,8 @@ tally_draws <- function(scan, batch) {
     Reduce(f, lapply(tallies, `[[`, name))[seq_len(batch$count)]
   }
   list(
-    max = combine("max", pmax), sum = combine("sum", `+`),
+    max = combine("max", pmax),
+    sum = combine("sum", `+`),
     beyond = combine("beyond", `+`)
   )
 }

@@ -28,7 +28,7 @@
 #'   limit for many candidates.
 #'
 #' The last four reject far too often when candidates are rare or sparse, or
-#' variances are unequal: see `vignette("collinearity-test", "quasifit")`.
+#' variances are unequal: see `vignette("collinearity", "quasifit")`.
 #'
 #' Resampling follows [set.seed()], whatever the number of threads. It stops
 #' once a tenth of `draws`, and at least 20, have exceeded the statistic. A
@@ -96,9 +96,17 @@
 #' collinearity_test(y ~ 1, x, family = binomial)
 #' collinearity_test(y ~ 1, x, family = binomial, calibration = "bootstrap")
 #' @export
-collinearity_test <- function(null, candidates, data, calibration = "saddlepoint",
-                              statistic = c("max", "sum"), draws = 999,
-                              impute = FALSE, ..., early_stop = TRUE) {
+collinearity_test <- function(
+  null,
+  candidates,
+  data,
+  calibration = "saddlepoint",
+  statistic = c("max", "sum"),
+  draws = 999,
+  impute = FALSE,
+  ...,
+  early_stop = TRUE
+) {
   if (missing(null) || missing(candidates)) {
     abort("bad_argument", "Both `null` and `candidates` are needed.")
   }
@@ -106,8 +114,18 @@ collinearity_test <- function(null, candidates, data, calibration = "saddlepoint
   if (missing(calibration) && statistic == "sum") {
     calibration <- "signflip"
   }
-  settings <- collinearity_settings(calibration, statistic, draws, impute, early_stop)
-  label <- paste(argument_label(substitute(candidates)), "given", argument_label(substitute(null)))
+  settings <- collinearity_settings(
+    calibration,
+    statistic,
+    draws,
+    impute,
+    early_stop
+  )
+  label <- paste(
+    argument_label(substitute(candidates)),
+    "given",
+    argument_label(substitute(null))
+  )
   data <- if (!missing(data)) data
   if (inherits(null, "formula")) {
     call <- match.call(expand.dots = FALSE)
@@ -131,10 +149,20 @@ argument_label <- function(expression) {
   if (is.name(expression)) {
     return(as.character(expression))
   }
-  if (is.call(expression)) deparse(expression, 60L, nlines = 1L) else class(expression)[1L]
+  if (is.call(expression)) {
+    deparse(expression, 60L, nlines = 1L)
+  } else {
+    class(expression)[1L]
+  }
 }
 
-collinearity_settings <- function(calibration, statistic, draws, impute, early_stop) {
+collinearity_settings <- function(
+  calibration,
+  statistic,
+  draws,
+  impute,
+  early_stop
+) {
   calibration <- check_choice(calibration, "calibration", names(marginal_laws))
   resampled <- calibration %in% resampled_calibrations
   if (statistic == "sum" && !resampled) {
@@ -144,7 +172,9 @@ collinearity_settings <- function(calibration, statistic, draws, impute, early_s
     )
   }
   list(
-    calibration = calibration, statistic = statistic, resampled = resampled,
+    calibration = calibration,
+    statistic = statistic,
+    resampled = resampled,
     draws = check_number(draws, "draws", 2, 1e7, whole = TRUE),
     impute = check_flag(impute, "impute"),
     early_stop = check_flag(early_stop, "early_stop")
@@ -163,10 +193,16 @@ run_collinearity_test <- function(null, candidates, settings) {
     test <- new_collinearity_test(scan, null, settings)
     test$scan$beta_floor <- is.null(law$mean)
     if (settings$resampled) {
-      test$monte_carlo <- monte_carlo_p(test, scan, null, c(settings, sampler = sampler))
+      test$monte_carlo <- monte_carlo_p(
+        test,
+        scan,
+        null,
+        c(settings, sampler = sampler)
+      )
     }
     test$leading <- candidate_table(test, leading_candidates(test, 5L))
-    test$log.p.value <- test$monte_carlo$log_p %||% test$leading$log.p.adjusted[1L]
+    test$log.p.value <- test$monte_carlo$log_p %||%
+      test$leading$log.p.adjusted[1L]
     test$p.value <- exp(test$log.p.value)
     `class<-`(test, c("collinearity_test", "htest"))
   })
@@ -176,20 +212,32 @@ new_collinearity_test <- function(scan, null, settings) {
   squares <- scan$cosine[scan$distinct]^2
   dispersion <- null$model$engine$dispersion
   list(
-    statistic = null$n * switch(settings$statistic,
-      max = c(T = min(1, max(squares))),
-      sum = c(S = sum(squares))
-    ),
+    statistic = null$n *
+      switch(
+        settings$statistic,
+        max = c(T = min(1, max(squares))),
+        sum = c(S = sum(squares))
+      ),
     parameter = c(candidates = length(squares)),
-    method = paste0("Collinearity test, ", settings$calibration, " calibration"),
+    method = paste0(
+      "Collinearity test, ",
+      settings$calibration,
+      " calibration"
+    ),
     alternative = "some candidate belongs in the model",
     calibration = settings$calibration,
     family = family_label(null$model$engine$family),
-    n = null$n, df = null$df, separated = null$separated,
+    n = null$n,
+    df = null$df,
+    separated = null$separated,
     scan = list(
-      names = scan$names, cosine = scan$cosine, log_p = scan$log_p,
+      names = scan$names,
+      cosine = scan$cosine,
+      log_p = scan$log_p,
       distinct = scan$distinct,
-      score_unit = sqrt(if (is.na(dispersion)) null$df else null$pearson / dispersion)
+      score_unit = sqrt(
+        if (is.na(dispersion)) null$df else null$pearson / dispersion
+      )
     )
   )
 }
@@ -197,7 +245,8 @@ new_collinearity_test <- function(scan, null, settings) {
 monte_carlo_p <- function(test, scan, null, settings) {
   observed <- test$statistic[[1L]] / null$n
   if (settings$calibration == "gaussian" && settings$statistic == "max") {
-    log_bound <- log(length(scan$distinct)) + log_beta_p(sqrt(observed), null$df)
+    log_bound <- log(length(scan$distinct)) +
+      log_beta_p(sqrt(observed), null$df)
     if (log_bound < log(0.1)) {
       return(importance_p(scan, null, observed, log_bound, settings$draws))
     }

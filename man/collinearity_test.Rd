@@ -92,7 +92,7 @@ limit for many candidates.
 }
 
 The last four reject far too often when candidates are rare or sparse, or
-variances are unequal: see \code{vignette("collinearity-test", "quasifit")}.
+variances are unequal: see \code{vignette("collinearity", "quasifit")}.
 
 Resampling follows \code{\link[=set.seed]{set.seed()}}, whatever the number of threads. It stops
 once a tenth of \code{draws}, and at least 20, have exceeded the statistic. A

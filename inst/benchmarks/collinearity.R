@@ -49,8 +49,11 @@ race("beta", beta, list(`blocked R` = blocked_scores), 2)
 options(matprod = "blas")
 ones <- rep(1, n)
 race(
-  "beta, beside reading the matrix", beta,
-  list(`BLAS dgemv` = function() crossprod(v, ones)), 0.5, NULL
+  "beta, beside reading the matrix",
+  beta,
+  list(`BLAS dgemv` = function() crossprod(v, ones)),
+  0.5,
+  NULL
 )
 
 draws <- matrix(rnorm(n * 999), n)
@@ -58,7 +61,9 @@ for (calibration in c("gaussian", "bootstrap")) {
   race(
     paste("999 draws,", calibration),
     ours(fit, v, calibration = calibration, early_stop = FALSE),
-    list(`BLAS dgemm` = function() crossprod(v, draws)[1]), 1.5, NULL
+    list(`BLAS dgemm` = function() crossprod(v, draws)[1]),
+    1.5,
+    NULL
   )
 }
 
@@ -76,12 +81,19 @@ extra_memory <- function(run) {
 }
 for (calibration in c("saddlepoint", "beta", "gaussian", "bootstrap")) {
   if (wanted("memory") && file.exists("/proc/self/clear_refs")) {
-    used <- extra_memory(ours(fit, v, calibration = calibration, early_stop = FALSE))
+    used <- extra_memory(ours(
+      fit,
+      v,
+      calibration = calibration,
+      early_stop = FALSE
+    ))
     cat(calibration, "takes", round(used), "MB beside", n * p * 8 / 2^20, "\n")
   }
 }
 
-sparse <- Matrix::rsparsematrix(n, p, 0.01, rand.x = function(k) 1 + (runif(k) < 0.01))
+sparse <- Matrix::rsparsematrix(n, p, 0.01, rand.x = function(k) {
+  1 + (runif(k) < 0.01)
+})
 v <- as.matrix(sparse)
 for (calibration in c("beta", "saddlepoint")) {
   race(

@@ -17,14 +17,30 @@ carriers <- function(most) {
 
 # `response` takes the linear predictor and the null model's covariates.
 # `effect` is the first candidate's coefficient when power is measured.
-setting <- function(family, response, effect, n = 200, p = 100, covariates = 2,
-                    candidates = carriers(20), weights = NULL) {
+setting <- function(
+  family,
+  response,
+  effect,
+  n = 200,
+  p = 100,
+  covariates = 2,
+  candidates = carriers(20),
+  weights = NULL
+) {
   list(
-    family = family, response = response, effect = effect, weights = weights,
+    family = family,
+    response = response,
+    effect = effect,
+    weights = weights,
     design = function() {
       x <- normal(n, covariates)
       v <- if (is.null(candidates)) products(x) else candidates(n, p)
-      list(x = x, v = v, first = v[, 1], eta = rowSums(x) / sqrt(2 * covariates))
+      list(
+        x = x,
+        v = v,
+        first = v[, 1],
+        eta = rowSums(x) / sqrt(2 * covariates)
+      )
     }
   )
 }
@@ -63,30 +79,47 @@ settings <- list(
   "candidates correlated 0.8" = logistic(100, 0.7, correlated),
   "logistic, 25 null columns" = logistic(100, 1.5, covariates = 24),
   "Gaussian errors" = setting(
-    gaussian(), function(eta, x) eta + rnorm(100), 0.4, 100,
+    gaussian(),
+    function(eta, x) eta + rnorm(100),
+    0.4,
+    100,
     candidates = normal
   ),
   "rare variants, 1 case in 100, n = 5000" = setting(
-    binomial(), binary(-4.85), 2.5, 5000, 200,
+    binomial(),
+    binary(-4.85),
+    2.5,
+    5000,
+    200,
     candidates = carriers(50)
   ),
   "low counts, sparse candidates" = setting(
-    poisson(), function(eta, x) rpois(200, exp(eta - 1.5)), 1.5
+    poisson(),
+    function(eta, x) rpois(200, exp(eta - 1.5)),
+    1.5
   ),
   "t(3) errors, sparse candidates" = setting(
-    gaussian(), function(eta, x) eta + rt(200, 3), 2.5
+    gaussian(),
+    function(eta, x) eta + rt(200, 3),
+    2.5
   ),
   "quasi-Poisson on negative binomial data" = setting(
-    quasipoisson(), function(eta, x) rnbinom(200, 1, mu = exp(eta + 1)), 1.5
+    quasipoisson(),
+    function(eta, x) rnbinom(200, 1, mu = exp(eta + 1)),
+    1.5
   ),
   "unequal variances, interactions, n = 200" = unequal(200, 0.6),
   "unequal variances, interactions, n = 1000" = unequal(1000, 0.3),
   "quasi-binomial on beta-binomial data" = setting(
-    quasibinomial(), proportions(-1, 5), 1,
+    quasibinomial(),
+    proportions(-1, 5),
+    1,
     weights = rep(20, 200)
   ),
   "binomial on rare, overdispersed counts" = setting(
-    binomial(), proportions(-3, 10), 1.5,
+    binomial(),
+    proportions(-3, 10),
+    1.5,
     weights = rep(20, 200)
   ),
   "quasi-binomial on continuous proportions" = setting(
@@ -112,18 +145,28 @@ tester <- function(setting, calibrations, effect = 0, statistic = "max") {
     }
     calls <<- calls + 1
     y <- setting$response(design$eta + effect * design$first, design$x)
-    fit <- suppressWarnings(
-      qglm_fit(cbind(1, design$x), y, setting$weights, family = setting$family)
+    fit <- suppressWarnings(qglm_fit(
+      cbind(1, design$x),
+      y,
+      setting$weights,
+      family = setting$family
+    ))
+    vapply(
+      calibrations,
+      function(calibration) {
+        tryCatch(
+          collinearity_test(
+            fit,
+            design$v,
+            calibration = calibration,
+            statistic = statistic,
+            draws = 159
+          )$p.value,
+          quasifit_unsupported = function(e) NA_real_
+        )
+      },
+      0
     )
-    vapply(calibrations, function(calibration) {
-      tryCatch(
-        collinearity_test(
-          fit, design$v,
-          calibration = calibration, statistic = statistic, draws = 159
-        )$p.value,
-        quasifit_unsupported = function(e) NA_real_
-      )
-    }, 0)
   }
 }
 
