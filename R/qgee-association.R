@@ -47,7 +47,7 @@ initial_association <- function(source, spec) {
 
 wave_lags <- function(layout) {
   steps <- wave_steps(layout)
-  signif(abs(outer(steps, steps, "-")), 8L)
+  abs(outer(steps, steps, "-"))
 }
 
 # Numbers the parameters of a table. A pair of waves with 0 has no correlation.
@@ -58,7 +58,7 @@ pair_parameters <- function(layout, spec) {
     parameter[lower.tri(parameter)] <- seq_len(size * (size - 1) / 2)
     return(parameter + t(parameter))
   }
-  lags <- wave_lags(layout)
+  lags <- signif(wave_lags(layout), 8L)
   reach <- if (spec$corstr == "m-dependent") spec$max_lag else Inf
   parameter[] <- match(lags, sort(unique(lags[lags > 0 & lags <= reach])), 0L)
   parameter
@@ -264,9 +264,9 @@ association_notes <- function(x) {
     },
     if (x$held) {
       paste(
-        "The estimated working correlation was outside its valid range, or too",
-        "near its edge, and was held inside. The coefficients and their robust",
-        "errors remain valid."
+        "The estimated working correlation was outside its valid range or gave",
+        "no root, and was held well inside that range. Robust errors do not",
+        "rely on it."
       )
     }
   )

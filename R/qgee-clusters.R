@@ -83,7 +83,8 @@ distinct_waves <- function(chunk) {
 
 combine_waves <- function(found, corstr) {
   if (all(vapply(found, is.factor, NA))) {
-    return(levels(droplevels(do.call(c, found))))
+    levels <- merge_levels(lapply(found, levels))
+    return(intersect(levels, unlist(lapply(found, as.character))))
   }
   waves <- unique(unlist(lapply(found, as.vector)))
   if (is.character(waves) && corstr %in% ordered_structures) {
@@ -95,6 +96,26 @@ combine_waves <- function(found, corstr) {
     )
   }
   waves[order(waves, method = "radix")]
+}
+
+# Parts may each lack some levels. A level comes next if no part has another
+# before it.
+merge_levels <- function(orders) {
+  orders <- unique(orders)
+  merged <- character()
+  while (length(orders) > 1L) {
+    heads <- vapply(orders, `[`, "", 1L)
+    free <- setdiff(heads, c(NA, unlist(lapply(orders, `[`, -1L))))
+    if (length(free) == 0L) {
+      abort(
+        "bad_part",
+        "The parts put the levels of `waves` in different orders."
+      )
+    }
+    merged <- c(merged, free[1L])
+    orders <- unique(lapply(orders, setdiff, free[1L]))
+  }
+  c(merged, orders[[1L]])
 }
 
 group_chunk <- function(chunk, waves, by_order) {

@@ -4,7 +4,7 @@
 #' |---|---|---|
 #' | `"CR2"` | the sandwich, corrected for leverage | t, Satterthwaite's df |
 #' | `"CR2P"` | CR2 with pseudo-events, for a binary response | the same |
-#' | `"CR3"` | Mancl and DeRouen's sandwich | t, clusters less coefficients |
+#' | `"CR3"` | Mancl and DeRouen's sandwich | the same |
 #' | `"MBN"` | Morel, Bokossa and Neerchal's sandwich | normal |
 #' | `"CR0"` | Liang and Zeger's sandwich, as in geepack | normal |
 #' | `"model"` | trusts the working covariance | normal |
@@ -19,7 +19,17 @@
 #' Jeffreys penalty acts like adding \eqn{h_j / 2} successes and as many
 #' failures to row \eqn{j}, where \eqn{h_j} is its leverage, and CR2P adds the
 #' squared scores of those events to the middle of the sandwich. Its effect
-#' fades as the sample grows. `vignette("gee", "quasifit")` shows its coverage.
+#' fades as the sample grows. In the tails of the cauchit link the penalty pulls
+#' three times as hard, and its bias outgrows the standard error. So there CR2P
+#' counts the events three times, and adds the square of three times the scoring
+#' step that would undo the penalty. `vignette("gee", "quasifit")` shows the
+#' coverage.
+#'
+#' The default for ordinary GEE is CR2, with one exception. A negative
+#' exchangeable correlation gives rows of large clusters more weight than rows
+#' of small ones. With few clusters that is often an accident of estimation, and
+#' CR2 trusts it. If the weights differ more than twofold, the default is CR3,
+#' and the summary says so.
 #'
 #' @param object A [qgee()] fit.
 #' @param type String from the table; `NULL` for the one chosen at the fit.
@@ -70,17 +80,24 @@ with_covariance <- function(fit, type, name = "type") {
     return(fit)
   }
   fit$spec$vcov <- check_gee_covariance(type, name, family_engine(fit$family))
+  fit$cautious <- FALSE
   fit$inference <- with_gee_rows(fit, function(source, engine) {
     gee_inference(fit, source, engine, fit$spec$vcov)
   })
   fit
 }
 
-uses_satterthwaite <- function(type) type %in% c("CR2", "CR2P")
+# The others are referred to the normal law.
+uses_satterthwaite <- function(type) type %in% c("CR2", "CR2P", "CR3")
 
-# The df of every contrast, for a type that does not use Satterthwaite's.
-common_df <- function(fit, type = fit$spec$vcov) {
-  if (type == "CR3") max(fit$layout$count - fit$rank, 1) else Inf
+favours_large_clusters <- function(fit) {
+  working <- fit$core$working
+  if (working$form != "exchangeable" || working$odds_ratio) {
+    return(FALSE)
+  }
+  sizes <- c(fit$layout$smallest, fit$layout$largest)
+  row_weights <- 1 / (1 + (sizes - 1) * working$alpha)
+  row_weights[2L] > 2 * row_weights[1L]
 }
 
 gee_sandwich <- function(fit, source, engine, type = fit$spec$vcov) {
@@ -102,23 +119,42 @@ gee_inference <- function(fit, source, engine, type) {
     sandwich_estimate(sandwich)
   }
   if (type == "CR2P") {
-    events <- sum_chunks(
-      source,
-      core_pseudo_events,
-      engine,
-      fit$core,
-      inverse,
-      runtime()
-    )
-    result$covariance <- result$covariance + inverse %*% events %*% inverse
+    result$covariance <- result$covariance +
+      penalty_covariance(fit, source, engine, inverse)
   } else if (type == "MBN") {
     result$covariance <- morel_covariance(fit, result$covariance, inverse)
   }
   if (!uses_satterthwaite(type)) {
-    result$df <- rep(common_df(fit, type), length(fit$aliased))
+    result$df <- rep(Inf, length(fit$aliased))
   }
   result$df[fit$aliased] <- NA
   result
+}
+
+# What CR2P adds to CR2.
+penalty_covariance <- function(fit, source, engine, inverse) {
+  core <- fit$core
+  events <- sum_chunks(
+    source,
+    core_pseudo_events,
+    engine,
+    core,
+    inverse,
+    runtime()
+  )
+  covariance <- inverse %*% events %*% inverse
+  if (fit$family$link != "cauchit" || fit$method == "gee") {
+    return(covariance)
+  }
+  pull <- fit$spec$delta *
+    inverse %*% penalty_gradient(source, engine, core, inverse)
+  3 * covariance + tcrossprod(3 * pull)
+}
+
+# Of the information's log determinant. The pass is Pass::penalty_gradient.
+penalty_gradient <- function(source, engine, core, inverse) {
+  request <- c(core, list(pass = 2L, inverse = inverse))
+  sum_chunks(source, core_gee_pass, engine, request, runtime())
 }
 
 morel_covariance <- function(fit, plain, inverse) {
@@ -138,7 +174,7 @@ morel_covariance <- function(fit, plain, inverse) {
 gee_contrast_df <- function(fit, contrasts) {
   count <- ncol(contrasts)
   if (!uses_satterthwaite(fit$spec$vcov)) {
-    return(rep(common_df(fit), count))
+    return(rep(Inf, count))
   }
   with_gee_rows(fit, function(source, engine) {
     sandwich <- gee_sandwich(fit, source, engine)

@@ -49,7 +49,12 @@ fit_gee <- function(source, engine, spec, start = NULL) {
   } else {
     fit$pearson / source$survey$rows
   }
-  fit$inference <- gee_inference(fit, source, problem$engine, spec$vcov)
+  fit$cautious <- spec$may_switch && favours_large_clusters(fit)
+  fit$spec[c("vcov", "may_switch")] <- list(
+    if (fit$cautious) "CR3" else spec$vcov,
+    FALSE
+  )
+  fit$inference <- gee_inference(fit, source, problem$engine, fit$spec$vcov)
   fit
 }
 
@@ -69,9 +74,6 @@ gee_row_values <- function(problem, solution) {
     working_values,
     problem$options
   )
-  if (!all_count) {
-    values <- add_unused_rows(values, problem, solution)
-  }
   rows <- list(
     fitted.values = values$mu,
     linear.predictors = values$eta,
@@ -80,7 +82,11 @@ gee_row_values <- function(problem, solution) {
     prior.weights = source$weights %||% rep(1, source$n),
     y = source$y
   )
-  c(name_fit_rows(rows, source$row_names), values[c("deviance", "pearson")])
+  rows <- c(rows, values[c("deviance", "pearson")])
+  if (!all_count) {
+    rows <- add_unused_rows(rows, problem, solution)
+  }
+  name_fit_rows(rows, source$row_names)
 }
 
 # Calls action(source, engine) on the arranged rows of a fit.

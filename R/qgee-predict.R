@@ -64,7 +64,7 @@ predict.qgee <- function(
   ))
   error[is.na(eta)] <- NA
   if (interval == "confidence") {
-    bounds <- t_interval(eta, error, prediction_df(object, chunk), level)
+    bounds <- t_interval(eta, error, gee_prediction_df(object, chunk), level)
     ends <- lapply(1:2, function(k) restore(transform(bounds[, k])$mu))
     fit <- cbind(fit, lwr = do.call(pmin, ends), upr = do.call(pmax, ends))
   }
@@ -90,7 +90,7 @@ gee_prediction_chunk <- function(fit, newdata, na.action) {
   chunk
 }
 
-prediction_df <- function(fit, chunk) {
+gee_prediction_df <- function(fit, chunk) {
   basis <- fit$core$basis
   direction <- sin(seq_along(basis$scale)) * !basis$aliased
   key <- drop(core_multiply(chunk, basis, direction, runtime()))

@@ -77,7 +77,23 @@ iterate_gee <- function(problem, initial) {
     problem$settings,
     problem$options
   )
-  c(found$solution, found[c("working", "held")], list(shrinkage = 1))
+  solution <- found$solution
+  if (
+    solution$status == "converged" && has_run_away(problem, initial, solution)
+  ) {
+    solution$status <- "stalled"
+  }
+  c(solution, found[c("working", "held")], list(shrinkage = 1))
+}
+
+# A working association can cancel the penalty far out in a link's tails, where
+# the equations then have a root that says nothing about the data.
+has_run_away <- function(problem, initial, solution) {
+  if (!is_binomial(problem$engine)) {
+    return(FALSE)
+  }
+  reached <- core_to_coordinates(initial$basis, solution$coefficients)
+  max(abs(reached)) > 20 * (1 + max(abs(initial$coordinates)))
 }
 
 # Whether a weaker association is worth a try. A low `maxit` is the user's wish.

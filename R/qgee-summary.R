@@ -73,6 +73,12 @@ gee_notes <- function(fit) {
     if (fit$layout$by_order) {
       "No `waves` were given, so they are the row order within each cluster."
     },
+    if (fit$cautious) {
+      paste(
+        "The covariance is CR3, because the negative working correlation gives",
+        "large clusters more weight than CR2 can safely trust."
+      )
+    },
     if (any(fit$aliased)) {
       paste0("Aliased, so not estimated: ", enumerate(aliased_names(fit)), ".")
     },

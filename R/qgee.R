@@ -191,6 +191,7 @@ gee_specification <- function(engine, given) {
   check_number(given$max_lag, "max_lag", 1, whole = TRUE)
   fit_settings(given$control)
   check_gee_family(engine, spec)
+  spec$may_switch <- !penalised && is.null(given$vcov)
   spec$vcov <- check_gee_covariance(
     given$vcov %||% if (penalised) "CR2P" else "CR2",
     "vcov",

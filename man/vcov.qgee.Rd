@@ -23,7 +23,7 @@ A matrix.
    \code{type} \tab estimator \tab reference law \cr
    \code{"CR2"} \tab the sandwich, corrected for leverage \tab t, Satterthwaite's df \cr
    \code{"CR2P"} \tab CR2 with pseudo-events, for a binary response \tab the same \cr
-   \code{"CR3"} \tab Mancl and DeRouen's sandwich \tab t, clusters less coefficients \cr
+   \code{"CR3"} \tab Mancl and DeRouen's sandwich \tab the same \cr
    \code{"MBN"} \tab Morel, Bokossa and Neerchal's sandwich \tab normal \cr
    \code{"CR0"} \tab Liang and Zeger's sandwich, as in geepack \tab normal \cr
    \code{"model"} \tab trusts the working covariance \tab normal \cr
@@ -40,7 +40,17 @@ zero, so any sandwich is too narrow just where the penalty matters. The
 Jeffreys penalty acts like adding \eqn{h_j / 2} successes and as many
 failures to row \eqn{j}, where \eqn{h_j} is its leverage, and CR2P adds the
 squared scores of those events to the middle of the sandwich. Its effect
-fades as the sample grows. \code{vignette("gee", "quasifit")} shows its coverage.
+fades as the sample grows. In the tails of the cauchit link the penalty pulls
+three times as hard, and its bias outgrows the standard error. So there CR2P
+counts the events three times, and adds the square of three times the scoring
+step that would undo the penalty. \code{vignette("gee", "quasifit")} shows the
+coverage.
+
+The default for ordinary GEE is CR2, with one exception. A negative
+exchangeable correlation gives rows of large clusters more weight than rows
+of small ones. With few clusters that is often an accident of estimation, and
+CR2 trusts it. If the weights differ more than twofold, the default is CR3,
+and the summary says so.
 }
 \examples{
 fit <- qgee(uptake ~ log(conc) + Type, data = CO2, id = Plant)

@@ -87,6 +87,12 @@ Vector sum_influences(ClusterSweep& sweep, const Evaluation& at,
   return sweep.sum(with_rows(at, true), size, std::cref(visit));
 }
 
+// As if the row were a cluster of its own.
+double own_leverage(const Cluster& cluster, Index j, const Matrix& inverse) {
+  const Eigen::Map<const Vector> row(cluster.rows[j], inverse.cols());
+  return std::max(row.dot(inverse.lazyProduct(row)), 0.0);
+}
+
 // Odds ratios make the correlations depend on the means.
 void add_correlation_slopes(const Influence& influence,
                             const Association& association, double* slopes) {
@@ -168,7 +174,14 @@ Matrix sum_pseudo_events(ClusterSweep& sweep, const Evaluation& at,
       const RowDetail& row = influence.cluster.detail[j];
       const double square =
           (row.mu * row.mu + row.complement * row.complement) / 2;
-      const double count = std::max(influence.leverage(j), 0.0);
+      double count = std::max(influence.leverage(j), 0.0);
+      // Unlike odds ratios, correlations lend leverage to a row whose variance
+      // has vanished, and an event there would have no bound.
+      if (!at.association.odds_ratio &&
+          at.association.form != Form::independence) {
+        count =
+            std::min(count, 2 * own_leverage(influence.cluster, j, inverse));
+      }
       const double size =
           std::sqrt(count * square / row.prior_weight) / row.deviation;
       for (Index s = 0; s < p; ++s) {
