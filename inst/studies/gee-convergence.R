@@ -4,6 +4,8 @@
 # the fit's own odds ratios, are not zero there.
 source("inst/studies/harness.R")
 source("inst/studies/gee-designs.R")
+# Otherwise a missing peer would count as one that always fails.
+invisible(loadNamespace("geer"))
 
 sparse_design <- function(link) {
   clusters <- sample(c(6, 8, 10, 15, 20, 30), 1)

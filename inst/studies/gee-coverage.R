@@ -88,7 +88,9 @@ coverage_table <- function(run, runs, ...) {
   )
   rates <- lapply(seq_len(nrow(cells)), function(k) {
     cell <- as.list(cells[k, ])
-    percent(simulate_runs(runs, function() run(cell), seed = k))
+    rate <- percent(simulate_runs(runs, function() run(cell), seed = k))
+    message(paste(c(cell, rate), collapse = " "))
+    rate
   })
   cbind(cells, runs, do.call(rbind, rates))
 }
