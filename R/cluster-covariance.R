@@ -85,6 +85,9 @@ check_row_labels <- function(x, n, name) {
 }
 
 check_cluster_count <- function(count) {
+  if (count == 0) {
+    abort("bad_data", "There are no rows with complete data and some weight.")
+  }
   if (count < 2) {
     abort(
       "one_cluster",

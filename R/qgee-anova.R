@@ -173,7 +173,7 @@ nesting_contrasts <- function(small, large) {
   if (is.null(small[["model"]]) || is.null(large[["model"]])) {
     kept <- names(small$coefficients)
     check_nested(all(kept %in% names(large$coefficients)))
-    check_nested(identical(gee_offsets(small), gee_offsets(large)))
+    check_nested(identical(offset_terms(small), offset_terms(large)))
     return(zero_contrasts(large, !names(large$coefficients) %in% kept))
   }
   check_nested(all.equal(small[["offset"]], large[["offset"]]))
@@ -187,7 +187,7 @@ nesting_contrasts <- function(small, large) {
   contrasts
 }
 
-gee_offsets <- function(fit) {
+offset_terms <- function(fit) {
   variables <- as.list(attr(fit$terms, "variables"))[-1L]
   c(variables[attr(fit$terms, "offset")], fit$call[["offset"]])
 }

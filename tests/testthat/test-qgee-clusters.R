@@ -157,6 +157,8 @@ test_that("data that cannot be fitted are refused by cause", {
   }
   refused(update(fit, data = data[-1, ]), "needs_waves", "`waves`")
   refused(update(fit, id = rep(1, 200)), "one_cluster")
+  refused(update(fit, data = data[0, ]), "bad_data", "no rows")
+  refused(update(fit, weights = 0 * w), "bad_data")
   refused(
     update(fit, waves = replace(time, 12, 1)),
     "repeated_wave",
