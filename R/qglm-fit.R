@@ -73,13 +73,3 @@ qglm_fit <- function(
   class(fit) <- "qglm"
   fit
 }
-
-# glm() hands on the arguments that it does not know in `control`.
-matrix_settings <- function(control, penalty, delta) {
-  if (is.list(control)) {
-    penalty <- control[["penalty"]] %||% penalty
-    delta <- control[["delta"]] %||% delta
-    control[c("penalty", "delta")] <- NULL
-  }
-  penalise(fit_settings(control), penalty, delta)
-}

@@ -45,6 +45,11 @@
 #' error of class `quasifit_not_converged`, whose `coefficients` element holds
 #' the last iterate.
 #'
+#' With a few links, such as the inverse for a Gaussian response, the
+#' quasi-likelihood can have several maxima. If the iteration finds that it is
+#' not concave, the best of three starts is returned, which on a few rows is not
+#' always the highest.
+#'
 #' @param formula A [formula]. The response may be numeric or logical; for
 #'   proportions, also a factor (its first level is failure) or two columns of
 #'   successes and failures.

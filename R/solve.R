@@ -1,59 +1,8 @@
-# Around the core's iteration: other starts when one fails, separation, and
-# solutions on the edge of the valid region.
+# Around the core's iteration: other starts when one fails, and the hand-over to
+# separation and to solutions on an edge.
 #
 # A problem is a list of a `source`, a situated `engine`, the `settings` of the
 # iteration and the runtime `options`.
-
-default_settings <- list(
-  epsilon = 1e-10,
-  maxit = 100L,
-  delta = 0,
-  patience = 7L,
-  held = 0L,
-  stop_at_edge = FALSE,
-  report = NULL
-)
-
-#' @param control List of `epsilon`, `maxit` and `trace`, or some of them.
-#' @noRd
-fit_settings <- function(control) {
-  settings <- default_settings
-  if (length(control) == 0L) {
-    return(settings)
-  }
-  known <- c("epsilon", "maxit", "trace")
-  if (!is.list(control) || !all((names(control) %||% "") %in% known)) {
-    abort(
-      "bad_argument",
-      "Unknown argument or `control` setting: ",
-      enumerate(setdiff(names(control) %||% "(unnamed)", known), quote = "`"),
-      ". The settings are `epsilon`, `maxit` and `trace`."
-    )
-  }
-  settings$epsilon <- check_number(
-    control$epsilon %||% settings$epsilon,
-    "epsilon",
-    0,
-    open = TRUE
-  )
-  settings$maxit <- check_number(
-    control$maxit %||% settings$maxit,
-    "maxit",
-    1,
-    1e9,
-    whole = TRUE
-  )
-  if (isTRUE(as.logical(control$trace))) {
-    settings$report <- function(iteration, step) {
-      message(iteration_state(iteration, step))
-    }
-  }
-  settings
-}
-
-iteration_state <- function(iteration, step) {
-  paste0("iteration ", iteration, ", relative step ", format(step, digits = 2L))
-}
 
 new_problem <- function(source, engine, settings) {
   engine <- situate_engine(engine, source$survey)
@@ -105,14 +54,10 @@ solve_problem <- function(problem, start = NULL, first = NULL) {
 solve_from_any_start <- function(problem, start, first = NULL) {
   solution <- solve_from(problem, start, first)
   if (succeeded(solution)) {
-    chosen <- start$origin != "response"
-    return(
-      if (solution$concave || chosen) {
-        solution
-      } else {
-        best_maximum(problem, start, solution)
-      }
-    )
+    if (solution$concave || start$origin != "response") {
+      return(solution)
+    }
+    return(best_maximum(problem, start, solution))
   }
   if (solution$status == "invalid_start") {
     map_chunks(problem$source, check_design)
@@ -140,12 +85,9 @@ best_maximum <- function(problem, start, solution) {
   }
   for (origin in c("constant", "etastart")) {
     least <- deviance_of(solution)
-    other <- if (!is.na(least)) {
-      solve_from(problem, replace(start, "origin", origin))
-    }
-    if (
-      !is.na(least) && isTRUE(deviance_of(other) < least - 1e-8 * abs(least))
-    ) {
+    if (is.na(least)) break
+    other <- solve_from(problem, replace(start, "origin", origin))
+    if (isTRUE(deviance_of(other) < least - 1e-8 * abs(least))) {
       solution <- other
     }
   }
@@ -238,56 +180,6 @@ follow <- function(problem, start, first = NULL) {
     settings$maxit <- settings$maxit - settings$patience
     settings$patience <- 3L
   }
-}
-
-# Responses on an edge are moved inward by ever less. That is a log barrier:
-# each solution is interior, and they converge to the one that is sought.
-approach_edge <- function(problem, start) {
-  inside <- problem
-  inside$settings$stop_at_edge <- FALSE
-  inside$settings$patience <- 15L
-  reached <- NULL
-  for (shift in 10^-c(1, 2, 4, 6, 8, 10, 12)) {
-    inside$source <- modify_chunks(
-      problem$source,
-      move_inward,
-      problem$engine,
-      shift
-    )
-    solution <- follow(inside, start)
-    if (solution$status != "converged" || !is.null(solution$certificate)) {
-      # Rounding can bar the last stages, by which time they change little.
-      return(if (shift < 1e-8 && !succeeded(solution)) reached else solution)
-    }
-    solution$distance <- edge_distance(problem, solution)
-    solution$boundary <- solution$distance < (reached$distance %||% 0) / 2
-    solution$iterations <- solution$iterations + (reached$iterations %||% 0L)
-    reached <- solution
-    start <- solution[c("basis", "coordinates")]
-  }
-  reached
-}
-
-move_inward <- function(chunk, engine, shift) {
-  on_edge <- chunk$y %in% engine$edges
-  chunk$y <- chunk$y + on_edge * shift * (engine$constant[1L] - chunk$y)
-  chunk
-}
-
-# The least distance of a mean from an edge, over that of the constant mean.
-edge_distance <- function(problem, solution) {
-  engine <- problem$engine
-  core <- solution[c("basis", "coordinates")]
-  means <- unlist(map_chunks(problem$source, mean_range, engine, core))
-  min(
-    Inf,
-    abs(outer(engine$edges, means, "-") / (engine$edges - engine$constant[1L]))
-  )
-}
-
-mean_range <- function(chunk, engine, core) {
-  mu <- core_fitted(chunk, engine, core, only_means, runtime())$mu
-  if (length(mu) > 0L) c(min(mu), max(mu))
 }
 
 abort_unsolved <- function(problem, solution) {

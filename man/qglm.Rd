@@ -124,6 +124,11 @@ The iteration stops when the last step is under \code{epsilon} times a typical
 working residual, or is lost in rounding. A fit that does not converge is an
 error of class \code{quasifit_not_converged}, whose \code{coefficients} element holds
 the last iterate.
+
+With a few links, such as the inverse for a Gaussian response, the
+quasi-likelihood can have several maxima. If the iteration finds that it is
+not concave, the best of three starts is returned, which on a few rows is not
+always the highest.
 }
 
 \examples{

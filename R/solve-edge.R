@@ -1,0 +1,51 @@
+# Solutions on the edge of the valid means.
+
+# Responses on an edge are moved inward by ever less. That is a log barrier:
+# each solution is interior, and they converge to the one that is sought.
+approach_edge <- function(problem, start) {
+  inside <- problem
+  inside$settings$stop_at_edge <- FALSE
+  inside$settings$patience <- 15L
+  reached <- NULL
+  for (shift in 10^-c(1, 2, 4, 6, 8, 10, 12)) {
+    inside$source <- modify_chunks(
+      problem$source,
+      move_inward,
+      problem$engine,
+      shift
+    )
+    solution <- follow(inside, start)
+    if (solution$status != "converged" || !is.null(solution$certificate)) {
+      # Rounding can bar the last stages, by which time they change little.
+      return(if (shift < 1e-8 && !succeeded(solution)) reached else solution)
+    }
+    solution$distance <- edge_distance(problem, solution)
+    solution$boundary <- solution$distance < (reached$distance %||% 0) / 2
+    solution$iterations <- solution$iterations + (reached$iterations %||% 0L)
+    reached <- solution
+    start <- solution[c("basis", "coordinates")]
+  }
+  reached
+}
+
+move_inward <- function(chunk, engine, shift) {
+  on_edge <- chunk$y %in% engine$edges
+  chunk$y <- chunk$y + on_edge * shift * (engine$constant[1L] - chunk$y)
+  chunk
+}
+
+# The least distance of a mean from an edge, over that of the constant mean.
+edge_distance <- function(problem, solution) {
+  engine <- problem$engine
+  core <- solution[c("basis", "coordinates")]
+  means <- unlist(map_chunks(problem$source, mean_range, engine, core))
+  min(
+    Inf,
+    abs(outer(engine$edges, means, "-") / (engine$edges - engine$constant[1L]))
+  )
+}
+
+mean_range <- function(chunk, engine, core) {
+  mu <- core_fitted(chunk, engine, core, only_means, runtime())$mu
+  if (length(mu) > 0L) c(min(mu), max(mu))
+}

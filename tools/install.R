@@ -1,0 +1,3 @@
+# Installs quasifit and whatever it needs.
+source("tools/setup.R")
+install_quasifit()
