@@ -93,7 +93,7 @@ as_predictor <- function(x, name, contrast) {
       " in the rows that are used."
     )
   }
-  check_column_count(nlevels(x) - 1L)
+  check_level_count(nlevels(x), name)
   contrast <- contrast %||%
     attr(x, "contrasts") %||%
     as.character(getOption("contrasts"))[1L + is.ordered(x)]
@@ -103,6 +103,21 @@ as_predictor <- function(x, name, contrast) {
     paste0("The contrasts of `", name, "` cannot be used")
   )
   x
+}
+
+check_level_count <- function(count, name) {
+  if (count - 1L > most_columns) {
+    abort(
+      "too_large",
+      "`",
+      name,
+      "` has ",
+      count,
+      " levels, and the limit is ",
+      most_columns,
+      " columns. Is it a number or an identifier that was read as text?"
+    )
+  }
 }
 
 #' @param coded Integer per variable: 0 if it is not in the term, 1 for

@@ -63,12 +63,16 @@ build_frame <- function(model, drop_levels = TRUE) {
 
 model_frame <- function(call, env, ...) build_frame(read_call(call, env, ...))
 
+as_action <- function(x) if (is.character(x)) match.fun(x) else x
+
+drops_incomplete <- function(action) {
+  action <- as_action(action)
+  identical(action, na.omit) || identical(action, na.exclude)
+}
+
 handle_missing <- function(frame, action) {
-  if (is.character(action)) {
-    action <- match.fun(action)
-  }
-  exclude <- identical(action, na.exclude)
-  if (!exclude && !identical(action, na.omit)) {
+  action <- as_action(action)
+  if (!drops_incomplete(action)) {
     if (is.null(action)) {
       return(frame)
     }
@@ -81,7 +85,7 @@ handle_missing <- function(frame, action) {
   complete <- complete.cases(.subset(frame, incomplete))
   omitted <- which(!complete)
   names(omitted) <- attr(frame, "row.names")[omitted]
-  class(omitted) <- if (exclude) "exclude" else "omit"
+  class(omitted) <- if (identical(action, na.exclude)) "exclude" else "omit"
   structure(frame_rows(frame, which(complete)), na.action = omitted)
 }
 

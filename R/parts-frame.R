@@ -10,17 +10,12 @@ frame_recipe <- function(model) {
     c("subset", model$variables),
     names(model$call)
   )]
-  # Functions and constants travel with the formula, not the frame it was made
-  # in.
-  scope <- new.env(parent = globalenv())
-  for (name in unique(unlist(lapply(c(formula, extras), all.names)))) {
-    value <- get0(name, environment(formula))
-    small <- is.function(value) || (is.atomic(value) && length(value) <= 1e4)
-    if (small && !identical(value, get0(name, baseenv()))) {
-      scope[[name]] <- value
-    }
+  if (!is.null(model$data$cluster)) {
+    environment(formula) <- portable_scope(
+      c(formula, extras),
+      environment(formula)
+    )
   }
-  environment(formula) <- scope
   list(
     formula = formula,
     extras = extras,
@@ -29,11 +24,62 @@ frame_recipe <- function(model) {
   )
 }
 
+# The functions and constants that some expressions use, without the rest of the
+# frame in which they were written. Those of the workspace bring their own.
+portable_scope <- function(expressions, env) {
+  scope <- new.env(parent = globalenv())
+  carry <- function(names, env) {
+    for (name in setdiff(names, names(scope))) {
+      value <- get0(name, env)
+      if (is.function(value) && identical(environment(value), globalenv())) {
+        environment(value) <- scope
+        scope[[name]] <- value
+        carry(all.names(body(value)), globalenv())
+      } else if (
+        is_portable(value) && !identical(value, get0(name, baseenv()))
+      ) {
+        scope[[name]] <- value
+      }
+    }
+  }
+  carry(unlist(lapply(expressions, all.names)), env)
+  scope
+}
+
+# A larger object that shares a column's name would travel for nothing.
+is_portable <- function(x) {
+  is.function(x) || (!is.environment(x) && utils::object.size(x) <= 1e6)
+}
+
 prepare_frame <- function(part, spool, recipe) {
-  if (NROW(part) == 0L) {
+  part <- plain_part(part)
+  if (nrow(part) == 0L) {
     return(list())
   }
-  if (!is.data.frame(part)) {
+  terms <- terms(recipe$formula, data = part)
+  expressions <- c(as.list(attr(terms, "variables"))[-1L], recipe$extras)
+  columns <- intersect(unlist(lapply(expressions, all.vars)), names(part))
+  check_has_columns(expressions, columns)
+  report <- list(kinds = vapply(part[columns], column_kind, ""))
+  frame <- tryCatch(
+    part_frame(part, terms, recipe),
+    quasifit_bad_data = function(e) {
+      blank <- columns[is.na(report$kinds)]
+      if (!balks_at_blank(expressions, blank, part, recipe)) stop(e)
+    }
+  )
+  if (is.null(frame)) {
+    return(list(report = c(report, omitted = nrow(part))))
+  }
+  lapply(Filter(is.call, expressions), check_row_wise, part, environment(terms))
+  report$omitted <- length(attr(frame, "na.action"))
+  report$terms <- attr(frame, "terms")
+  report$examples <- level_examples(frame, part)
+  list(keep = if (nrow(frame) > 0L) spool_frame(frame, spool), report = report)
+}
+
+plain_part <- function(part) {
+  if (!is.null(part) && !is.data.frame(part)) {
     abort(
       "bad_part",
       "`read` must return a data frame, not ",
@@ -41,48 +87,35 @@ prepare_frame <- function(part, spool, recipe) {
       "."
     )
   }
-  part <- list2DF(as.list(part), nrow(part))
-  terms <- terms(recipe$formula, data = part)
-  expressions <- c(as.list(attr(terms, "variables"))[-1L], recipe$extras)
-  columns <- intersect(unlist(lapply(expressions, all.vars)), names(part))
-  check_has_columns(expressions, columns)
-  kinds <- vapply(part[columns], column_kind, "")
+  list2DF(as.list(part), NROW(part))
+}
+
+# With each row's number in the part as "(row)".
+part_frame <- function(part, terms, recipe) {
   model <- list(
     call = as.call(c(
       quote(fit),
       recipe$extras,
-      list(row = seq_len(nrow(part)))
+      row = list(seq_len(nrow(part)))
     )),
     variables = c(recipe$variables, "row"),
     formula = terms,
     data = part,
     na_action = recipe$na_action
   )
-  frame <- tryCatch(
-    build_frame(model, drop_levels = FALSE),
-    # A function may balk at a column with no values, whose rows all drop out.
-    quasifit_bad_data = function(e) if (!anyNA(kinds)) stop(e)
-  )
-  report <- list(
-    kinds = kinds,
-    rows = NROW(frame),
-    omitted = nrow(part) - NROW(frame)
-  )
-  if (report$rows == 0L) {
-    return(list(report = report))
+  build_frame(model, drop_levels = FALSE)
+}
+
+# A function such as cut() may reject a column with no values. That is harmless
+# if rows with missing values are to be dropped.
+balks_at_blank <- function(expressions, blank, part, recipe) {
+  fails <- function(expression) {
+    evaluate <- function(data) {
+      list(eval(expression, data, environment(recipe$formula)))
+    }
+    any(all.vars(expression) %in% blank) && !is.list(probe(evaluate, part))
   }
-  rows <- frame[["(row)"]]
-  lapply(
-    Filter(is.call, expressions),
-    check_row_wise,
-    part,
-    rows,
-    environment(terms)
-  )
-  report$omitted <- length(attr(frame, "na.action"))
-  report$terms <- attr(frame, "terms")
-  report$examples <- level_examples(frame, expressions, part, rows)
-  list(keep = spool_frame(frame, spool), report = report)
+  drops_incomplete(recipe$na_action) && any(vapply(expressions, fails, NA))
 }
 
 check_has_columns <- function(expressions, columns) {
@@ -101,85 +134,35 @@ column_kind <- function(x) {
   if (is.character(x) || is.factor(x)) {
     return("text")
   }
+  if (inherits(x, "difftime")) {
+    return(paste("a time in", units(x)))
+  }
   if (is.numeric(x)) "numeric" else utils::tail(class(x), 1L)
 }
 
-# Refuses a term that gives some rows other values in other company: on their
-# own, or beside rows that differ from them.
-check_row_wise <- function(expression, part, rows, scope) {
-  columns <- .subset(part, intersect(all.vars(expression), names(part)))
-  whole <- suppressWarnings(eval(expression, columns, scope))
-  chosen <- rows[unique(round(seq(1, length(rows), length.out = 24L)))]
-  sample <- lapply(columns, take_rows, chosen)
-  companies <- list(
-    sample,
-    lapply(sample, add_strangers, 1),
-    lapply(sample, add_strangers, -1)
-  )
-  same <- vapply(
-    companies,
-    function(company) {
-      value <- probe(function(data) eval(expression, data, scope), company)
-      NROW(value) < length(chosen) ||
-        isTRUE(all.equal(
-          as.vector(unclass_rows(value, seq_along(chosen))),
-          as.vector(unclass_rows(whole, chosen)),
-          tolerance = 1e-12
-        ))
-    },
-    NA
-  )
-  if (!all(same)) {
-    abort(
-      "data_dependent_term",
-      "`",
-      deparse1(expression),
-      "` depends on all rows at once, so it ",
-      "cannot be computed part by part. Give it fixed constants, or ",
-      "compute it in `read`."
-    )
+# For each factor, the values that it `takes`, and a row of its columns for
+# each. Bound together, these rows give the levels that the whole data would.
+level_examples <- function(frame, part) {
+  terms <- attr(frame, "terms")
+  expressions <- as.list(attr(terms, "variables"))[-1L]
+  used <- seq_along(expressions) == attr(terms, "response")
+  if (length(attr(terms, "factors")) > 0L) {
+    used <- used | rowSums(attr(terms, "factors")) > 0
   }
-}
-
-
-unclass_rows <- function(x, rows) {
-  x <- take_rows(x, rows)
-  if (is.factor(x)) as.character(x) else unclass(x)
-}
-
-add_strangers <- function(x, side) {
-  if (is.matrix(x)) {
-    return(rbind(x, x + side))
-  }
-  if (is.factor(x) || is.character(x)) {
-    values <- c(as.character(x), rep(if (side > 0) " " else "~", length(x)))
-    return(
-      if (is.factor(x)) {
-        factor(values, union(" ", c(levels(x), "~")), ordered = is.ordered(x))
-      } else {
-        values
-      }
-    )
-  }
-  c(x, if (is.logical(x)) !x else x + side * (1 + abs(as.double(x))))
-}
-
-# For each factor, a row of its columns for each level. Bound together, these
-# give the levels that the whole data would.
-level_examples <- function(frame, expressions, part, rows) {
-  count <- length(attr(attr(frame, "terms"), "variables")) - 1L
-  factors <- which(vapply(
-    frame,
-    function(x) is.factor(x) || is.character(x),
-    NA
-  )[seq_len(count)])
-  lapply(factors, function(k) {
+  text <- vapply(frame, function(x) is.factor(x) || is.character(x), NA)
+  lapply(which(text[seq_along(used)] & used), function(k) {
+    x <- frame[[k]]
+    first <- which(!duplicated(if (is.factor(x)) as.integer(x) else x))
+    check_level_count(length(first), names(frame)[k])
     columns <- intersect(all.vars(expressions[[k]]), names(part))
+    # Even a part with no row in use has a say in the order of the levels.
+    rows <- if (length(first) > 0L) frame[["(row)"]][first] else 1L
     list(
       expression = expressions[[k]],
-      contrasts = attr(frame[[k]], "contrasts"),
-      levels = levels(frame[[k]]),
-      data = part[rows[!duplicated(frame[[k]])], columns, drop = FALSE]
+      contrasts = attr(x, "contrasts"),
+      levels = levels(x),
+      takes = as.character(x[first]),
+      data = part[rows, columns, drop = FALSE]
     )
   })
 }

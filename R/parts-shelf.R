@@ -24,12 +24,6 @@ unshelve <- function(shelf, id) {
   unserialize(connection)
 }
 
-clear_shelf <- function(shelf) {
-  rm(list = intersect(shelf$token, names(shelves)), envir = shelves)
-  invisible(gc())
-  NULL
-}
-
 # Puts the part's name in front of any error, whose class it keeps.
 in_part <- function(label, expr) {
   withCallingHandlers(expr, error = function(e) {

@@ -17,52 +17,48 @@ with_parts_source <- function(model, engine, action) {
     )
   }
   with_keeper(model$data, function(keeper) {
-    recipe <- frame_recipe(model)
-    reports <- load_parts(keeper, prepare_frame, list(recipe))
-    check_kinds(reports, keeper$labels)
-    if (length(keeper$kept) == 0L) {
-      abort_no_rows()
-    }
-    terms <- reports[[keeper$kept[1L]]]$terms
-    layout <- list(
-      terms = terms,
-      contrasts = model$contrasts,
-      factors = union_levels(
-        reports[keeper$kept],
-        environment(terms),
-        attr(terms, "response")
-      )
-    )
-    built <- visit_parts(keeper, build_chunk, list(layout, engine), "update")
-    source <- built[[1L]]
-    differs <- !vapply(
-      built,
-      function(chunk) identical(chunk$names, source$names),
-      NA
-    )
-    if (any(differs)) {
-      abort(
-        "bad_part",
-        "The model's columns in ",
-        name_parts(keeper$labels[keeper$kept[differs]]),
-        " are not those in part ",
-        keeper$labels[keeper$kept[1L]],
-        "."
-      )
-    }
-    environment(terms) <- environment(model$formula)
-    attr(terms, "dataClasses") <- utils::head(attr(terms, "dataClasses"), -1L)
-    source$survey <- add_surveys(lapply(built, `[[`, "survey"))
-    action(c(
-      source,
-      list(
-        keeper = keeper,
-        steps = list(),
-        terms = terms,
-        omitted = sum(as.double(unlist(lapply(reports, `[[`, "omitted"))))
-      )
-    ))
+    action(parts_source(keeper, model, engine))
   })
+}
+
+parts_source <- function(keeper, model, engine) {
+  reports <- load_parts(keeper, prepare_frame, list(frame_recipe(model)))
+  check_kinds(reports, keeper$labels)
+  if (length(keeper$kept) == 0L) {
+    abort_no_rows()
+  }
+  terms <- reports[[keeper$kept[1L]]]$terms
+  layout <- list(
+    terms = terms,
+    contrasts = model$contrasts,
+    factors = union_levels(reports, terms)
+  )
+  built <- visit_parts(keeper, build_chunk, list(layout, engine), "update")
+  check_same_columns(built, keeper$labels[keeper$kept])
+  source <- built[[1L]]
+  source$survey <- add_surveys(lapply(built, `[[`, "survey"))
+  environment(terms) <- environment(model$formula)
+  attr(terms, "dataClasses") <- utils::head(attr(terms, "dataClasses"), -1L)
+  omitted <- sum(as.double(unlist(lapply(reports, `[[`, "omitted"))))
+  c(
+    source,
+    list(keeper = keeper, steps = list(), terms = terms, omitted = omitted)
+  )
+}
+
+check_same_columns <- function(chunks, labels) {
+  names <- lapply(chunks, `[[`, "names")
+  differs <- !vapply(names, identical, NA, names[[1L]])
+  if (any(differs)) {
+    abort(
+      "bad_part",
+      "The model's columns in ",
+      name_parts(labels[differs]),
+      " are not those in part ",
+      labels[1L],
+      "."
+    )
+  }
 }
 
 check_kinds <- function(reports, labels) {
@@ -103,36 +99,35 @@ check_kinds <- function(reports, labels) {
 }
 
 # Each factor with no rows, but the levels and contrasts of the whole data.
-union_levels <- function(reports, scope, response) {
+union_levels <- function(reports, terms) {
   examples <- unlist(lapply(reports, `[[`, "examples"), recursive = FALSE)
-  variables <- names(attr(reports[[1L]]$terms, "dataClasses"))
-  lapply(
-    split(examples, factor(names(examples), unique(names(examples)))),
-    function(found) {
-      first <- found[[1L]]
-      bound <- do.call(
-        rbind,
-        c(unname(lapply(found, `[[`, "data")), make.row.names = FALSE)
-      )
-      x <- as.factor(rethrow(
-        eval(first$expression, bound, scope),
-        "bad_data",
-        "The parts cannot be combined"
-      ))
-      if (identical(levels(x), first$levels)) {
-        attr(x, "contrasts") <- first$contrasts
-      }
-      name <- names(found)[1L]
-      without_unused_levels(x, name, identical(name, variables[response]))[0L]
-    }
-  )
+  classes <- attr(terms, "dataClasses")
+  factors <- names(classes)[classes %in% c("factor", "ordered", "character")]
+  found <- split(examples, factor(names(examples), factors), drop = TRUE)
+  Map(union_factor, found, names(found), list(terms))
+}
+
+union_factor <- function(examples, name, terms) {
+  first <- examples[[1L]]
+  rows <- unname(lapply(examples, `[[`, "data"))
+  x <- as.factor(rethrow(
+    eval(
+      first$expression,
+      do.call(rbind, c(rows, make.row.names = FALSE)),
+      environment(terms)
+    ),
+    "bad_data",
+    paste0("The levels of `", name, "` cannot be combined over the parts")
+  ))
+  x <- x[as.character(x) %in% unlist(lapply(examples, `[[`, "takes"))]
+  if (identical(levels(x), first$levels)) {
+    attr(x, "contrasts") <- first$contrasts
+  }
+  response <- names(attr(terms, "dataClasses"))[attr(terms, "response")]
+  without_unused_levels(x, name, identical(name, response))[0L]
 }
 
 build_chunk <- function(frame, layout, engine) {
-  # mirai may send one daemon the same job twice.
-  if (!is.data.frame(frame)) {
-    return(list(keep = frame, report = empty_chunk(frame)))
-  }
   kept <- attributes(frame)
   kept$names <- names(attr(layout$terms, "dataClasses"))
   kept$terms <- layout$terms

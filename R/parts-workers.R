@@ -1,118 +1,53 @@
-# A keeper's exchanges with a cluster.
-#
-# clusterApply() stops at the first dead worker and leaves the others' replies
-# unread, which spoils the cluster for later use. So we send and receive one
-# node at a time. mirai does not tie a node to a daemon, so each reply says
-# which parts it covers, and no result is used until every part is covered once.
+# A keeper whose parts lie on the workers of a cluster. Each reply says which
+# parts it covers, and no result is used unless every part is covered.
 
-parallel_function <- function(name) utils::getFromNamespace(name, "parallel")
-
-#' Send each job to a node, and wait for all replies
-#'
-#' @param f Function of one job, called on the worker.
-#' @return A list with a reply per job; NULL where a worker has died.
-#' @noRd
-exchange <- function(keeper, f, jobs) {
-  cluster <- keeper$data$cluster
-  attempt <- function(expr) tryCatch(expr, error = function(e) NULL)
-  receive <- function(node) {
-    reply <- attempt(parallel_function("recvResult")(cluster[[node]]))
-    waiting <<- setdiff(waiting, node)
-    reply
-  }
-  waiting <- integer()
-  on.exit(lapply(waiting, receive))
-  for (node in seq_len(min(length(jobs), live_nodes(keeper)))) {
-    suspendInterrupts(attempt({
-      parallel_function("sendCall")(cluster[[node]], f, jobs[node])
-      waiting <- c(waiting, node)
-    }))
-  }
-  replies <- vector("list", length(jobs))
-  for (node in waiting) {
-    replies[node] <- list(receive(node))
-  }
-  lapply(replies, function(reply) {
-    if (is.list(reply) && !is.object(reply)) reply
-  })
+# A worker runs a task of this package under the caller's options.
+as_task <- function(job, task) {
+  shared <- c("quasifit.threads", "quasifit.vector_width", "contrasts")
+  c(job, list(task = task, options = lapply(setNames(nm = shared), getOption)))
 }
 
-# mirai would queue a job for ever if no daemon were left to take it.
-live_nodes <- function(keeper) {
-  cluster <- keeper$data$cluster
-  if (inherits(cluster, "miraiCluster") && isTRUE(keeper$greeted)) {
-    return(mirai::status(cluster)$connections)
-  }
-  length(cluster)
-}
-
-# Runs on a worker, with the caller's options. Conditions travel as data.
-serve <- function(job) {
+run_task <- function(job) {
   previous <- options(job$options)
   on.exit(options(previous))
-  warnings <- list()
-  value <- tryCatch(
-    withCallingHandlers(get(job$task)(job), warning = function(w) {
-      warnings[[length(warnings) + 1L]] <<- w
-      invokeRestart("muffleWarning")
-    }),
-    error = identity
-  )
-  list(value = value, warnings = warnings)
+  get(job$task)(job)
 }
 
-ask_workers <- function(keeper, task, jobs) {
-  shared <- c(
-    list(task = task),
-    list(options = options()[intersect(worker_options, names(options()))])
-  )
-  replies <- exchange(keeper, serve, lapply(jobs, c, shared))
-  lapply(replies, function(reply) {
-    lapply(reply$warnings, warning)
-    if (inherits(reply$value, "error")) {
-      stop(reply$value)
-    }
-    reply$value
-  })
+installed_version <- function(name) {
+  if (requireNamespace(name, quietly = TRUE)) getNamespaceVersion(name)
 }
-
-worker_options <- c("quasifit.threads", "quasifit.vector_width", "contrasts")
+environment(installed_version) <- baseenv()
 
 greet_workers <- function(keeper) {
-  version_there <- function(name) {
-    list(if (requireNamespace(name, quietly = TRUE)) getNamespaceVersion(name))
-  }
-  # It must run on a worker that lacks this package.
-  environment(version_there) <- baseenv()
-  cluster <- keeper$data$cluster
-
-  replies <- exchange(
-    keeper,
-    version_there,
-    rep(list("quasifit"), length(cluster))
-  )
-  dead <- which(vapply(replies, is.null, NA))
-  if (length(dead) > 0L) {
+  count <- length(keeper$data$cluster)
+  versions <- reply_values(rethrow(
+    broadcast(keeper, installed_version, "quasifit"),
+    "worker_lost",
+    "The cluster cannot be used"
+  ))
+  if (length(versions) < count) {
     abort(
       "worker_lost",
-      "These workers of the cluster do not answer: ",
-      enumerate(dead),
-      "."
+      "Only ",
+      length(versions),
+      " of the cluster's ",
+      count,
+      " workers answer. Has it been stopped, or not yet started?"
+    )
+  }
+  version <- getNamespaceVersion("quasifit")
+  lacking <- sum(!vapply(versions, identical, NA, version))
+  if (lacking > 0L) {
+    abort(
+      "bad_argument",
+      "Every worker needs quasifit ",
+      version,
+      ", which is not installed on ",
+      lacking,
+      " of them."
     )
   }
   keeper$greeted <- TRUE
-  version <- getNamespaceVersion("quasifit")
-  lacking <- which(!vapply(replies, identical, NA, list(version)))
-  if (length(lacking) > 0L) {
-    abort(
-      "bad_argument",
-      "These workers need quasifit ",
-      version,
-      " installed: ",
-      enumerate(lacking),
-      "."
-    )
-  }
 }
 
 abort_lost <- function(keeper, ids) {
@@ -126,53 +61,58 @@ abort_lost <- function(keeper, ids) {
 }
 
 load_on_workers <- function(keeper, jobs) {
-  replies <- ask_workers(keeper, "load_part", jobs)
+  tasks <- lapply(jobs, as_task, "load_part")
+  replies <- reply_values(exchange(keeper, run_task, tasks))
   lost <- vapply(replies, is.null, NA)
   if (any(lost)) {
-    abort_lost(keeper, vapply(jobs[lost], `[[`, 0L, "id"))
+    held <- reply_values(broadcast(keeper, shelved_parts, shelf_of(keeper)))
+    earlier <- setdiff(keeper$kept, unlist(held))
+    abort_lost(keeper, c(earlier, vapply(jobs[lost], `[[`, 0L, "id")))
   }
   replies
 }
 
 visit_on_workers <- function(keeper, job) {
-  missing <- keeper$kept
-  values <- if (job$mode != "sum") vector("list", length(missing))
-  for (round in 1:3) {
-    job$wanted <- missing
-    replies <- ask_workers(
-      keeper,
-      "visit_held",
-      rep(list(job), length(keeper$data$cluster))
-    )
-    first_ids <- vapply(replies, function(reply) c(reply$ids, NA)[1L], 0L)
-    for (reply in replies[order(first_ids, na.last = NA)]) {
-      if (!all(reply$ids %in% missing)) {
-        next
-      }
-      missing <- setdiff(missing, reply$ids)
-      if (job$mode == "sum") {
-        values <- add_values(values, reply$values)
-      } else {
-        values[match(reply$ids, keeper$kept)] <- reply$values
-      }
-    }
-    if (length(missing) == 0L) {
-      return(values)
-    }
+  job$visit <- keeper$calls
+  keeper$progress(paste("round", job$visit, "on the workers"))
+  task <- as_task(job, "visit_held")
+  replies <- reply_values(broadcast(keeper, run_task, task))
+  ids <- lapply(replies, `[[`, "ids")
+  missing <- setdiff(keeper$kept, unlist(ids))
+  if (length(missing) > 0L) {
+    abort_lost(keeper, missing)
   }
-  abort_lost(keeper, missing)
+  values <- lapply(replies, `[[`, "values")
+  if (job$mode == "sum") {
+    return(Reduce(add_values, values[order(vapply(ids, `[`, 0L, 1L))]))
+  }
+  do.call(c, values)[order(unlist(ids))]
 }
 
+# A job that arrives again gets the same answer, and is not done twice.
 visit_held <- function(job) {
-  visit_shelf(
-    job,
-    intersect(job$wanted, as.integer(names(shelves[[job$shelf$token]])))
-  )
+  token <- job$shelf$token
+  if (!identical(last_visits[[token]]$visit, job$visit)) {
+    reply <- visit_shelf(job, shelved_parts(job$shelf))
+    last_visits[[token]] <- list(visit = job$visit, reply = reply)
+  }
+  last_visits[[token]]$reply
 }
+
+last_visits <- new.env(parent = emptyenv())
+
+shelved_parts <- function(shelf) sort(as.integer(names(shelves[[shelf$token]])))
 
 release_workers <- function(keeper) {
   if (isTRUE(keeper$greeted)) {
-    jobs <- rep(list(shelf_of(keeper)), length(keeper$data$cluster))
-    exchange(keeper, clear_shelf, jobs)
+    broadcast(keeper, clear_shelf, shelf_of(keeper))
   }
+}
+
+clear_shelf <- function(shelf) {
+  for (store in c(shelves, last_visits)) {
+    rm(list = intersect(shelf$token, names(store)), envir = store)
+  }
+  gc()
+  NULL
 }

@@ -128,6 +128,7 @@ with_keeper <- function(data, action) {
     token = basename(tempfile("quasifit")),
     folder = NULL,
     kept = integer(),
+    calls = 0L,
     progress = new_progress("Data in parts")
   ))
   on.exit(close_keeper(keeper))
@@ -178,12 +179,7 @@ load_parts <- function(keeper, prepare, args = list()) {
 }
 
 visit_parts <- function(keeper, f, args = list(), mode = "map") {
-  job <- list(
-    shelf = shelf_of(keeper),
-    f = f,
-    args = args,
-    mode = mode
-  )
+  job <- list(shelf = shelf_of(keeper), f = f, args = args, mode = mode)
   if (!is.null(keeper$data$cluster)) {
     return(visit_on_workers(keeper, job))
   }
