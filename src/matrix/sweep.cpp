@@ -12,6 +12,8 @@ namespace {
 constexpr Index kTileRows = 128;
 // Well above the cost of starting a thread or waiting for a turn to merge.
 constexpr double kBlockCycles = 3e5;
+constexpr Index kFewLevels = 20;
+constexpr Index kRowsPerLevel = 10000;
 
 }  // namespace
 
@@ -31,6 +33,15 @@ double Sweep::gram_cost() const {
   const auto dense = static_cast<double>(design_.dense.size());
   const double sparse = design_.sparse_entries();
   return dense * dense / 20 + sparse * (2 * dense + sparse);
+}
+
+// A subsample has few rows for each of many levels, so its fit is wild, and
+// their exact information costs little more than a read.
+bool Sweep::subsample_pays() const {
+  const Index levels =
+      design_.columns - static_cast<Index>(design_.dense.size());
+  return levels <= std::max(kFewLevels, design_.rows() / kRowsPerLevel) ||
+         gram_cost() > 2 * read_cost();
 }
 
 Index Sweep::tiles_per_block(const Plan& plan) const {

@@ -32,6 +32,8 @@ class Sweep {
   // Rough processor cycles per row to read it, and to add it to a Gram matrix.
   double read_cost() const;
   double gram_cost() const;
+  // Whether a fit to a subsample of the rows is a good way to start.
+  bool subsample_pays() const;
 
   void run(const Basis& basis, const Plan& plan, const Visit& visit,
            const Blocks& sums = {});
