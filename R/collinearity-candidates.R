@@ -15,13 +15,13 @@ most_candidates <- 1e8
 #' @param terms A terms object, or NULL.
 #' @noRd
 candidate_block <- function(x, null, impute, terms = NULL) {
-  if (is.data.frame(x) || is.factor(x)) {
-    block <- frame_block(if (is.factor(x)) list2DF(list(V = x)) else x, terms)
+  if (is.null(dim(x)) && (is.factor(x) || is.character(x))) {
+    x <- list2DF(list(V = x))
+  }
+  if (is.data.frame(x)) {
+    block <- frame_block(x, terms)
   } else {
     x <- as_candidate(x, "candidates")
-    if (is.factor(x)) {
-      abort("bad_argument", "`candidates` must be numeric, not character.")
-    }
     block <- list(
       variables = list(x),
       terms = list(1L),
@@ -30,7 +30,26 @@ candidate_block <- function(x, null, impute, terms = NULL) {
     )
   }
   block$rows <- candidate_rows(block$n, null)
+  if (!is.data.frame(x) || .row_names_info(x) > 0L) {
+    check_row_order(rownames(x), block$rows, null)
+  }
   c(block, list(impute = impute, part = 1L))
+}
+
+check_row_order <- function(labels, rows, null) {
+  if (is.null(labels) || is.null(null$row_names)) {
+    return()
+  }
+  wanted <- null$row_names[null$rows]
+  if (
+    any(labels[rows %||% TRUE] != wanted, na.rm = TRUE) &&
+      all(wanted %in% labels)
+  ) {
+    abort(
+      "bad_data", "`candidates` has the row names of `null` in another order. ",
+      "Put the rows in the same order, or remove the names."
+    )
+  }
 }
 
 as_candidate <- function(x, name) {
@@ -107,6 +126,7 @@ formula_block <- function(formula, data, fit, null, impute) {
   if (length(formula) != 2L) {
     abort("bad_argument", "`candidates` must have nothing left of its `~`.")
   }
+  looked_up <- is.null(data)
   data <- data %||% fit_data(fit)
   others <- if (is.list(data)) {
     .subset(data, !names(data) %in% all.vars(fit[["terms"]][[2L]]))
@@ -116,7 +136,27 @@ formula_block <- function(formula, data, fit, null, impute) {
     "bad_data",
     "The candidates cannot be read"
   )
-  candidate_block(frame, null, impute, attr(frame, "terms"))
+  block <- candidate_block(frame, null, impute, attr(frame, "terms"))
+  if (looked_up && is.list(data)) {
+    check_same_rows(fit, data, null)
+  }
+  block
+}
+
+# Data that are found by name may have been sorted or replaced since the fit.
+check_same_rows <- function(fit, data, null) {
+  response <- fit[["terms"]][[2L]]
+  if (is.null(fit[["model"]]) || !all(all.vars(response) %in% names(data))) {
+    return()
+  }
+  now <- as.matrix(eval(response, data, environment(fit$terms)))
+  now <- now[candidate_rows(nrow(now), null) %||% TRUE, ]
+  if (!isTRUE(all(now == as.matrix(fit$model[[1L]])[null$rows, ]))) {
+    abort(
+      "bad_data", "The data of `null` have changed since the fit. Pass `data` ",
+      "as they were, or fit it again."
+    )
+  }
 }
 
 candidate_rows <- function(n, null) {

@@ -100,15 +100,16 @@ fitted_variances <- function(null) {
   dispersion <- null$pearson / null$df
   # A row with a leverage of 1 has no residual to learn from.
   squares <- replace(null$residuals^2 / dispersion / room, room < 1e-8, 1)
-  engine <- family_engine(variance_family())
+  engine <- variance_engine()
   chunk <- add_response(matrix_chunk(scores), engine, list(y = squares))
   settings <- fit_settings(NULL)
   dispersion * fit_source(chunk, engine, settings)$fitted.values
 }
 
-variance_family <- function() {
-  engines$variance_family <- engines$variance_family %||% quasipoisson()
-  engines$variance_family
+# Kept apart, so that it does not push the null's engine out of the cache.
+variance_engine <- function() {
+  engines$variances <- engines$variances %||% new_engine(quasipoisson())
+  engines$variances
 }
 
 #' A function of `count` that draws that many vectors of Pearson residuals

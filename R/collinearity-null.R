@@ -6,6 +6,7 @@
 #   n, df, pearson
 #                 the number of rows, that less the rank, and the sum of r^2
 #   rows          which of the fit's stored rows these are
+#   row_names     the names of all the stored rows, or NULL
 #   layouts       the ways in which candidates' rows may line up with those
 
 #' @param fit A fitted model, of any class.
@@ -22,12 +23,31 @@ collinearity_null <- function(fit, data = NULL) {
     engine <- family_engine(family(fit))
     frame <- rethrow(model.frame(fit), "bad_data", "`null` has lost its data")
     chunk <- frame_chunk(frame, engine, fit$contrasts)
-    start <- if (inherits(fit, "glm")) fit$coefficients
-    values <- fit_source(chunk, engine, fit_settings(NULL), start)
+    check_stored_response(fit, chunk)
+    # Only a link that is not canonical can have several maxima to choose from.
+    start <- if (!engine$canonical) fit$coefficients
+    without_aic <- replace(engine, "likelihood", "none")
+    values <- fit_source(chunk, without_aic, default_settings, start)
   }
   null <- weighted_null(chunk, engine, values)
   null$layouts <- row_layouts(fit, chunk, data)
+  null$row_names <- chunk$row_names
   null
+}
+
+# A fit with `model = FALSE` has read its data again.
+check_stored_response <- function(fit, chunk) {
+  if (!is.null(fit[["model"]])) {
+    return()
+  }
+  fit$na.action <- NULL
+  stored <- fit$fitted.values + residuals(fit, "response")
+  if (!isTRUE(all.equal(unname(stored), as.vector(chunk$y)))) {
+    abort(
+      "bad_data",
+      "The data have changed since the fit, which has `model = FALSE`."
+    )
+  }
 }
 
 check_null_fit <- function(fit) {
@@ -150,6 +170,9 @@ row_layouts <- function(fit, chunk, data) {
     error = function(e) NULL
   )
   kept <- match(chunk$row_names, labels)
+  # A row that `subset` takes again has a suffix, as in "7.1".
+  again <- which(is.na(kept))
+  kept[again] <- match(sub("[.][0-9]+$", "", chunk$row_names[again]), labels)
   c(if (!anyNA(kept)) list(list(n = length(labels), kept = kept)), layouts)
 }
 
@@ -170,7 +193,8 @@ fit_data <- function(fit) {
 #' @param env Environment in which it was made.
 #' @noRd
 fit_null_formula <- function(formula, data, call, env) {
-  arguments <- c(list(formula = formula, data = quote(.data)), call[["..."]])
+  arguments <- c(list(formula = formula), call[["..."]])
+  arguments$data <- if (!is.null(data)) quote(.data)
   home <- list2env(list(.data = data), parent = env)
   eval(as.call(c(qglm, arguments)), home)
 }

@@ -20,7 +20,12 @@ batch_limit <- function(n) {
 #' @param flipped Logical: are the draws signs for the residuals?
 #' @noRd
 new_batch <- function(null, sampler, done, count, flipped = FALSE) {
+  between_collections <- panel_width * ceiling(2^19 / panel_width / null$n)
   panels <- lapply(seq(1, count, by = panel_width), function(first) {
+    # R would let the draws' temporaries pile up before it collected them.
+    if (first > 1 && (first - 1) %% between_collections == 0) {
+      gc(FALSE, full = FALSE)
+    }
     values <- sampler(first:min(count, first + panel_width - 1))
     core_collinearity_panel(null, values, flipped, runtime())
   })

@@ -108,8 +108,9 @@ that are the same once the null model is taken out count once.
 
 Rows are matched by position. The candidates may have the rows of the fit, or
 those of its data, in which case the rows that \code{subset} and \code{na.action}
-dropped are dropped from them too. Rows of zero weight, and rows that the
-null model separates, are left out.
+dropped are dropped from them too. The fit's row names in another order are
+an error. Rows of zero weight, and rows that the null model separates, are
+left out.
 
 The weights of a binomial null are read as trials. If they are frequencies of
 identical rows, the default takes the repeats for overdispersion and loses

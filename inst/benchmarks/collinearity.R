@@ -36,7 +36,7 @@ race("default, linear", ours(fits$linear, v), statmod(fits$linear, v), 40)
 blocked_scores <- function() {
   d <- sqrt(fit$weights)
   probes <- d * cbind(d * fit$residuals, qr.Q(fit$qr))
-  unlist(lapply(split(seq_len(p), seq_len(p) %/% 100), function(columns) {
+  unlist(lapply(split(seq_len(p), (seq_len(p) - 1) %/% 100), function(columns) {
     block <- v[, columns]
     along <- crossprod(probes, block)
     along[1, ] / sqrt(crossprod(d^2, block^2) - colSums(along[-1, ]^2))

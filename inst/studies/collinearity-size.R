@@ -183,7 +183,7 @@ study <- function(name) {
     power = percent(run(1000, "saddlepoint", effect) <= 0.05),
     size = t(percent(run(1000, others) <= 0.05)),
     power = t(percent(run(400, others[1:3], effect) <= 0.05)),
-    sum = t(percent(run(1000, others[1:2], statistic = "sum") <= 0.05))
+    sum = t(percent(run(400, others[1:2], statistic = "sum") <= 0.05))
   )
   message(toString(row))
   row

@@ -92,6 +92,8 @@ double Saddlepoint::log_tail(double z, double negligible) {
   double high = kInfinity;
   double bound = 0;
   double t = target;
+  double last_t = 0;
+  double last_curvature = 1;
   for (int iteration = 0; iteration < 200 && t < 1e9 * target; ++iteration) {
     const Cumulants k = evaluate(side * t);
     const double slope = side * k.slope;
@@ -103,9 +105,14 @@ double Saddlepoint::log_tail(double z, double negligible) {
     const double gap =
         slope < target ? target - slope : slope * std::log(target / slope);
     const double step = gap / k.curvature;
-    if (std::abs(step) < 1e-9 * t) {
-      return log_r_star_tail(exponent, t, k.curvature);
+    // The last, small step needs no pass over the rows.
+    if (std::abs(step) < (iteration == 0 ? 1e-9 : 1e-4) * t) {
+      const double third = (k.curvature - last_curvature) / (t - last_t);
+      return log_r_star_tail(exponent - gap * step / 2, t + step,
+                             k.curvature + third * step);
     }
+    last_t = t;
+    last_curvature = k.curvature;
     if (high - low < 1e-14 * t) break;
     const double next = std::min(t + step, 3 * t);
     const double fallback = std::isinf(high) ? 3 * t : (low + high) / 2;

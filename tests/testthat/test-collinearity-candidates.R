@@ -123,6 +123,37 @@ test_that("rows that the null dropped are dropped from the candidates", {
   }
 })
 
+test_that("rows that `subset` repeats or reorders are followed", {
+  d <- scan_data()
+  for (taken in list(60:1, c(1:59, 1), sample(60, 80, TRUE))) {
+    expect_same_scan(
+      collinearity_test(size ~ x, d$v, d$rows, subset = taken),
+      collinearity_test(size ~ x, d$v[taken, ], d$rows[taken, ])
+    )
+  }
+})
+
+test_that("rows that have moved since the fit are an error", {
+  rows <- scan_data()$rows
+  fit <- lm(size ~ x, rows)
+  bare <- lm(size ~ x, rows, model = FALSE)
+  expect_same_scan(collinearity_test(bare, ~w), collinearity_test(fit, ~w))
+  rows <- rows[60:1, ]
+  expect_error(collinearity_test(fit, rows["w"]), "another order")
+  expect_error(collinearity_test(fit, ~w, rows), "another order")
+  rownames(rows) <- NULL
+  expect_error(collinearity_test(fit, ~w), "have changed")
+  expect_error(collinearity_test(bare, rows$w), "have changed")
+})
+
+test_that("both formulas may find their variables without `data`", {
+  rows <- scan_data()$rows
+  expect_same_scan(
+    with(rows, collinearity_test(size ~ x, ~ w + g)),
+    collinearity_test(size ~ x, ~ w + g, rows)
+  )
+})
+
 test_that("missing values are named, or filled in with the mean", {
   d <- scan_data()
   fit <- qglm(hit ~ x, binomial, d$rows)
