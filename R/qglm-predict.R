@@ -4,21 +4,28 @@
 #' row diverges, and `NA` if the data do not fix which way. Such rows have no
 #' standard error.
 #'
+#' Standard errors use the fit's covariance. An interval is for the mean: it is
+#' made on the link scale, with the degrees of freedom of [summary.qglm()], and
+#' then transformed. With a clustered covariance each row has Satterthwaite's
+#' degrees of freedom or, past 1000 rows, the least of the coefficients'.
+#'
+#' @inheritParams vcov.qglm
 #' @param object A [qglm()] or [qglm_fit()] fit.
 #' @param newdata A data frame, or a matrix for a fit made from one. `NULL`
 #'   means the rows of the fit.
 #' @param type String: `"link"`, `"response"` or `"terms"`.
 #' @param se.fit Logical: whether to give standard errors.
-#' @param dispersion A positive number to use as the dispersion, or `NULL`.
 #' @param terms Character: the terms wanted, for `type = "terms"`.
 #' @param na.action A function for missing values in `newdata`. The default
 #'   predicts `NA`.
-#' @param ... Not used.
-#' @return A vector; or with `se.fit`, a list of `fit`, `se.fit` and
-#'   `residual.scale`.
+#' @param interval String: `"none"` or `"confidence"`.
+#' @param level Number in (0, 1): the interval's coverage.
+#' @return A vector, or with an `interval` a matrix of `fit`, `lwr` and `upr`.
+#'   With `se.fit`, a list of that as `fit`, `se.fit` and `residual.scale`.
 #' @examples
 #' fit <- qglm(dist ~ poly(speed, 2), quasipoisson, cars)
-#' predict(fit, data.frame(speed = c(10, 20)), type = "response", se.fit = TRUE)
+#' new <- data.frame(speed = c(10, 20))
+#' predict(fit, new, type = "response", interval = "confidence")
 #' @export
 predict.qglm <- function(
   object,
@@ -28,48 +35,118 @@ predict.qglm <- function(
   dispersion = NULL,
   terms = NULL,
   na.action = na.pass,
+  interval = c("none", "confidence"),
+  level = 0.95,
   ...
 ) {
   type <- check_choice(type, "type", c("link", "response", "terms"))
-  if (type == "terms") {
-    return(NextMethod())
+  bounded <- check_choice(interval, "interval", c("none", "confidence")) != "none"
+  covariance <- if (check_flag(se.fit, "se.fit") || bounded) {
+    fit_covariance(object, dispersion = dispersion)
   }
-  if (is.null(newdata)) {
-    chunk <- if (check_flag(se.fit, "se.fit")) {
-      with_rows(fit_chunk(object), NULL)
-    }
-    eta <- object$linear.predictors
-    restore <- function(x) napredict(object$na.action, setNames(x, names(eta)))
+  rows <- predicted_rows(object, newdata, na.action, !is.null(covariance) || type == "terms")
+  result <- if (type == "terms") {
+    if (bounded) abort("unsupported", "Terms have no `interval`: use `se.fit`.")
+    predict_terms(object, rows, covariance, terms)
   } else {
-    chunk <- new_data_chunk(object, newdata, na.action)
-    warn_inestimable(object, chunk)
-    eta <- limit_predictor(chunk, object$core, object$separation)
-    eta[is.nan(eta)] <- NA
-    restore <- function(x) {
-      napredict(chunk$na.action, setNames(x, chunk$row_names))
-    }
+    predict_means(object, rows, covariance, type == "response", if (bounded) level)
   }
-  link <- if (type == "response") {
-    link_values(fit_engine(object), as.double(eta))
+  result <- lapply(result, function(x) napredict(rows$na.action, x))
+  attr(result$fit, "constant") <- if (type == "terms") mean_predictor(object)
+  if (!se.fit) {
+    return(result$fit)
   }
-  fit <- restore(link$mu %||% eta)
-  if (!check_flag(se.fit, "se.fit")) {
-    return(fit)
+  c(result, residual.scale = sqrt(dispersion %||% dispersion.qglm(object)))
+}
+
+# A list of `eta`, `row_names` and `na.action`; a chunk too if `with_design`.
+predicted_rows <- function(fit, newdata, na.action, with_design) {
+  if (is.null(newdata)) {
+    need_rows(fit)
+    rows <- if (with_design) with_rows(fit_chunk(fit), NULL) else list()
+    rows[c("eta", "row_names", "na.action")] <- list(
+      as.double(fit$linear.predictors), names(fit$linear.predictors), fit$na.action
+    )
+    return(rows)
   }
-  scale <- dispersion %||% dispersion.qglm(object)
-  covariance <- scale * inverse_information(object$core)
-  error <- sqrt(core_quadratic_forms(
-    chunk,
-    object$core$basis,
-    covariance,
-    runtime()
-  ))
-  error[!is.finite(eta)] <- NA
-  list(
-    fit = fit,
-    se.fit = restore(error * abs(link$slope %||% 1)),
-    residual.scale = sqrt(scale)
-  )
+  rows <- new_data_chunk(fit, newdata, na.action)
+  warn_inestimable(fit, rows)
+  eta <- limit_predictor(rows, fit$core, fit$separation)
+  rows$eta <- replace(eta, is.nan(eta), NA)
+  rows
+}
+
+#' @param covariance The value of `fit_covariance()`, or NULL for no errors.
+#' @param level Number, or NULL for no interval.
+#' @noRd
+predict_means <- function(fit, rows, covariance, response, level) {
+  engine <- if (response) fit_engine(fit)
+  link <- if (response) link_values(engine, rows$eta)
+  value <- setNames(link$mu %||% rows$eta, rows$row_names)
+  if (is.null(covariance)) {
+    return(list(fit = value))
+  }
+  variances <- core_quadratic_forms(rows, fit$core$basis, covariance$matrix, runtime())
+  error <- replace(sqrt(pmax(variances, 0)), !is.finite(rows$eta), NA)
+  if (!is.null(level)) {
+    df <- prediction_df(fit, rows, covariance)
+    ends <- wald_interval(rows$eta, error, df, level)
+    if (response) ends <- mean_interval(engine, rows$eta, ends)
+    value <- cbind(fit = value, lwr = ends[, 1L], upr = ends[, 2L])
+  }
+  list(fit = value, se.fit = setNames(error * abs(link$slope %||% 1), rows$row_names))
+}
+
+prediction_df <- function(fit, rows, covariance) {
+  if (is.null(covariance$clusters) || rows$n > 1000L) {
+    return(least_df(fit, covariance))
+  }
+  contrasts <- t(core_expand(rows, fit$core$basis, runtime()))
+  contrast_df(fit, replace(contrasts, !is.finite(contrasts), 0))
+}
+
+# A power link is monotone only on one side of zero, and no mean lies outside
+# the support.
+mean_interval <- function(engine, eta, ends) {
+  if ((engine$link$exponent %||% 1) != 1) {
+    crossed <- which(ends * eta <= 0)
+    ends[crossed] <- cbind(eta, eta)[crossed] * 1e-300
+  }
+  means <- matrix(link_values(engine, as.vector(ends))$mu, ncol = 2L)
+  if (isTRUE(engine$link$exponent < 0)) {
+    means[crossed] <- cbind(eta, eta)[crossed] * Inf
+  }
+  bounds <- support_bounds[[engine$variance$support]]
+  means <- pmin(pmax(means, bounds[1L]), bounds[2L])
+  cbind(pmin(means[, 1L], means[, 2L]), pmax(means[, 1L], means[, 2L]))
+}
+
+# As in predict.lm(), terms are centred if there is an intercept.
+predict_terms <- function(fit, rows, covariance, wanted) {
+  labels <- attr(fit_terms(fit), "term.labels")
+  x <- sweep(dense_design(rows), 2L, term_centres(fit))
+  by_term <- function(f) {
+    values <- vapply(seq_along(labels), function(term) {
+      columns <- which(rows$assign == term & !fit$aliased)
+      f(x[, columns, drop = FALSE], columns)
+    }, numeric(rows$n))
+    values <- matrix(values, rows$n, dimnames = list(rows$row_names, labels))
+    rethrow(values[, wanted %||% TRUE, drop = FALSE], "bad_argument", "`terms` are not all in the model")
+  }
+  result <- list(fit = by_term(function(x, j) x %*% fit$coefficients[j]))
+  if (!is.null(covariance)) {
+    v <- coefficient_covariance(fit, covariance$matrix)
+    result$se.fit <- by_term(function(x, j) sqrt(rowSums(x %*% v[j, j] * x)))
+  }
+  result
+}
+
+term_centres <- function(fit) {
+  attr(fit$terms, "intercept") * colMeans(model.matrix(fit))
+}
+
+mean_predictor <- function(fit) {
+  sum((term_centres(fit) * fit$coefficients)[!fit$aliased])
 }
 
 #' The chunk of new rows, coded as a fit's own were

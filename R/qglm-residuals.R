@@ -3,21 +3,22 @@
 #' Rows of zero weight have Pearson and deviance residuals of 0, as do separated
 #' rows.
 #'
-#' @param object,model A [qglm()] fit.
+#' @param object A [qglm()] fit.
 #' @param type String: `"deviance"`, `"pearson"`, `"working"`, `"response"` or
 #'   `"partial"`, as for [residuals.glm()].
 #' @param ... Not used.
 #' @return A vector with a value per row; a matrix for partial residuals.
+#' @seealso [influence.qglm()] for leverage and standardised residuals.
 #' @examples
 #' fit <- qglm(breaks ~ wool + tension, quasipoisson, warpbreaks)
 #' head(residuals(fit, "pearson"))
-#' head(hatvalues(fit))
 #' @export
 residuals.qglm <- function(
   object,
   type = c("deviance", "pearson", "working", "response", "partial"),
   ...
 ) {
+  need_rows(object)
   type <- check_choice(
     type,
     "type",
@@ -64,15 +65,4 @@ deviance_residuals <- function(fit) {
   deviances <- fitted_rows(chunk, fit_engine(fit), core, outputs)$unit_deviance
   size <- replace(numeric(chunk$n), used_rows(chunk), sqrt(pmax(deviances, 0)))
   ifelse(size > 0 & chunk$y < fit$fitted.values, -size, size)
-}
-
-#' @rdname residuals.qglm
-#' @export
-hatvalues.qglm <- function(model, ...) {
-  chunk <- with_rows(fit_chunk(model), NULL)
-  inverse <- inverse_information(model$core)
-  leverage <- model$weights *
-    core_quadratic_forms(chunk, model$core$basis, inverse, runtime())
-  leverage <- naresid(model$na.action, leverage)
-  replace(leverage, is.na(leverage), 0)
 }

@@ -11,10 +11,18 @@ fit_engine <- function(fit) {
 #'   `fit$core` describes the fit of the others.
 #' @noRd
 fit_chunk <- function(fit, separated = TRUE) {
-  chunk <- fit[["design"]] %||%
-    design_chunk(fit$terms, model.frame(fit), fit$contrasts)
+  need_rows(fit)
+  chunk <- fit[["design"]]
+  if (is.null(chunk)) {
+    frame <- model.frame(fit)
+    chunk <- with_cluster(design_chunk(fit$terms, frame, fit$contrasts), frame)
+  }
   chunk$y <- fit_response(fit)
-  chunk$weights <- as.double(fit$prior.weights)
+  # Passes are quicker without weights.
+  survey <- fit$survey
+  if (survey$least_weight != 1 || survey$weight != chunk$n) {
+    chunk$weights <- as.double(fit$prior.weights)
+  }
   if (!is.null(fit[["offset"]])) {
     chunk$offset <- as.double(fit[["offset"]])
   }
@@ -24,7 +32,7 @@ fit_chunk <- function(fit, separated = TRUE) {
     names(fit$fitted.values)
   )
   if (fit$survey$rows < chunk$n || !is.null(fit$separation)) {
-    counted <- chunk$weights > 0 &
+    counted <- fit$prior.weights > 0 &
       (separated | is.finite(fit$linear.predictors))
     chunk$rows <- unname(which(counted))
   }
@@ -44,16 +52,7 @@ model.frame.qglm <- function(formula, ...) {
   if (length(changes) == 0L && !is.null(formula[["model"]])) {
     return(formula[["model"]])
   }
-  if (is.null(formula[["terms"]])) {
-    abort(
-      "unsupported",
-      "This needs a formula, but the fit was made from a matrix."
-    )
-  }
-  call <- formula$call
-  call$formula <- formula$terms
-  call[names(changes)] <- changes
-  frame <- model_frame(call, environment(formula$terms))
+  frame <- build_frame(stored_model(formula, changes))
   if (length(changes) == 0L && nrow(frame) != length(formula$fitted.values)) {
     abort(
       "bad_data",
@@ -65,6 +64,7 @@ model.frame.qglm <- function(formula, ...) {
 
 #' @export
 model.matrix.qglm <- function(object, ...) {
+  need_rows(object)
   if (is.null(object[["terms"]])) dense_design(object$design) else NextMethod()
 }
 
@@ -102,4 +102,17 @@ orthogonal_effects <- function(fit) {
   effects <- qr.qty(weighted_qr(fit), unname(weighted))
   labels <- names(fit$coefficients)[!fit$aliased]
   setNames(effects, c(labels, character(length(effects) - length(labels))))
+}
+
+#' @export
+fitted.qglm <- function(object, ...) {
+  need_rows(object)
+  napredict(object$na.action, object$fitted.values)
+}
+
+#' @export
+weights.qglm <- function(object, type = c("prior", "working"), ...) {
+  need_rows(object)
+  prior <- check_choice(type, "type", c("prior", "working")) == "prior"
+  naresid(object$na.action, if (prior) object$prior.weights else object$weights)
 }

@@ -1,28 +1,30 @@
 #' Summarise a quasi-likelihood fit
 #'
 #' Tests use the t distribution on the residual degrees of freedom when the
-#' dispersion is estimated, and the normal when it is fixed.
+#' dispersion is estimated, and the normal when it is fixed. With a clustered
+#' covariance, each has Satterthwaite's degrees of freedom.
 #'
-#' @param object A [qglm()] fit.
-#' @param dispersion A positive number to use as the known dispersion, or
-#'   `NULL`.
+#' @inheritParams vcov.qglm
 #' @param correlation Logical: whether to add the estimates' correlations.
-#' @param ... Not used.
-#' @return `summary()` gives a list with the elements of [summary.glm()], and
-#'   `vcov()` a matrix.
+#' @param vcov String: a `type` for [vcov.qglm()], or `NULL` for the fit's own.
+#' @return A list with the elements of [summary.glm()]. Also `vcov`, the type of
+#'   the covariance `cov.scaled`, and `test.df`, each test's degrees of freedom.
 #' @examples
 #' fit <- qglm(breaks ~ wool + tension, quasipoisson, warpbreaks)
 #' summary(fit)
-#' vcov(fit)
+#' summary(fit, vcov = "HC3")
 #' @export
-summary.qglm <- function(object, dispersion = NULL, correlation = FALSE, ...) {
+summary.qglm <- function(object, dispersion = NULL, correlation = FALSE,
+                         vcov = NULL, cluster = NULL, ...) {
   estimated <- is.null(dispersion) && estimates_dispersion(object)
-  if (!is.null(dispersion)) {
-    check_number(dispersion, "dispersion", 0, open = TRUE)
-  }
-  scale <- dispersion %||% dispersion.qglm(object)
+  covariance <- fit_covariance(object, vcov, cluster, dispersion)
   kept <- !object$aliased
-  unscaled <- vcov(object, complete = FALSE, dispersion = 1)
+  of_coefficients <- function(x) {
+    coefficient_covariance(object, x)[kept, kept, drop = FALSE]
+  }
+  scaled <- of_coefficients(covariance$matrix)
+  errors <- sqrt(diag(scaled))
+  df <- rep_len(covariance$df, length(kept))[kept]
   copied <- c(
     "call",
     "terms",
@@ -39,30 +41,33 @@ summary.qglm <- function(object, dispersion = NULL, correlation = FALSE, ...) {
   result <- c(
     unclass(object)[intersect(copied, names(object))],
     list(
-      coefficients = wald_table(
-        object$coefficients[kept],
-        sqrt(scale * diag(unscaled)),
-        if (estimated) object$df.residual else Inf
-      ),
+      coefficients = wald_table(object$coefficients[kept], errors, df),
       aliased = setNames(object$aliased, names(object$coefficients)),
-      dispersion = scale,
+      dispersion = dispersion %||% dispersion.qglm(object),
       estimated = estimated,
       df = c(object$rank, object$df.residual, length(kept)),
-      cov.unscaled = unscaled,
-      cov.scaled = scale * unscaled,
+      test.df = df,
+      vcov = covariance$type,
+      cov.unscaled = of_coefficients(inverse_information(object$core)),
+      cov.scaled = scaled,
       correlation = if (check_flag(correlation, "correlation")) {
-        unscaled / tcrossprod(sqrt(diag(unscaled)))
+        scaled / tcrossprod(errors)
       },
-      notes = fit_notes(object, estimated)
+      notes = c(covariance_note(covariance), fit_notes(object, estimated))
     )
   )
   structure(result, class = c("summary.qglm", "summary.glm"))
 }
 
+#' @export
+vcov.summary.qglm <- function(object, complete = TRUE, ...) {
+  .vcov.aliased(object$aliased, object$cov.scaled, complete)
+}
+
 wald_table <- function(estimate, error, df) {
   statistic <- estimate / error
-  p <- if (df > 0) 2 * pt(-abs(statistic), df) else NaN * statistic
-  letter <- if (is.finite(df)) "t" else "z"
+  p <- 2 * pt(-abs(statistic), replace(df, df == 0, NaN))
+  letter <- if (any(is.finite(df))) "t" else "z"
   table <- cbind(estimate, error, statistic, p)
   colnames(table) <- c(
     "Estimate",
@@ -71,6 +76,17 @@ wald_table <- function(estimate, error, df) {
     paste0("Pr(>|", letter, "|)")
   )
   table
+}
+
+covariance_note <- function(covariance) {
+  if (!is.null(covariance$clusters)) {
+    paste0(
+      "Standard errors are cluster-robust (", covariance$type, ", ",
+      covariance$clusters, " clusters), with Satterthwaite's df."
+    )
+  } else if (covariance$type != "model") {
+    paste0("Standard errors are robust (", covariance$type, ").")
+  }
 }
 
 # What a reader has to know before trusting the numbers.
@@ -95,6 +111,9 @@ fit_notes <- function(fit, estimated = estimates_dispersion(fit)) {
     },
     if (fit$boundary) "The solution lies on the boundary of the valid means.",
     if (fit$delta > 0) paste0("Jeffreys penalty with delta = ", fit$delta, "."),
+    if (isTRUE(fit[["estimated_parameter"]])) {
+      paste0("The variance's ", names(fit$family$parameter), " is estimated.")
+    },
     if (binary && estimated) {
       paste(
         "The response is 0/1, so its dispersion cannot be estimated: the",
@@ -109,6 +128,9 @@ fit_notes <- function(fit, estimated = estimates_dispersion(fit)) {
         " inside it, so only differences of deviance have meaning."
       )
     },
+    if (isTRUE(fit[["omitted"]] > 0)) {
+      paste("Rows left out for missing values:", as_count(fit$omitted))
+    },
     if (length(fit$na.action) > 0L) paste0(naprint(fit$na.action), ".")
   )
 }
@@ -118,7 +140,7 @@ aliased_names <- function(fit) {
 }
 
 family_label <- function(family) {
-  parameter <- attr(family$variance, "native")$parameter %||% NA
+  parameter <- family_parameter(family) %||% NA
   paste0(
     family$family[1L],
     if (!is.na(parameter)) paste0("(", format(parameter, digits = 4L), ")"),
@@ -174,7 +196,11 @@ print.summary.qglm <- function(
 ) {
   print_heading(x)
   if (any(is.finite(x$coefficients[, 1L]))) {
-    printCoefmat(x$coefficients, digits = digits, na.print = "NA", ...)
+    table <- x$coefficients
+    if (is_clustered(x$vcov)) {
+      table <- cbind(table, df = round(x$test.df, 1L))[, c(1:2, 5L, 3:4), drop = FALSE]
+    }
+    printCoefmat(table, digits = digits, cs.ind = 1:2, tst.ind = ncol(table) - 1L, na.print = "NA", ...)
   } else {
     print(x$coefficients)
   }

@@ -54,7 +54,7 @@
 #'   proportions, also a factor (its first level is failure) or two columns of
 #'   successes and failures.
 #' @param family A [family] object, a function that returns one, or its name.
-#' @param data A data frame, list or environment.
+#' @param data A data frame, list or environment, or [data_parts()].
 #' @param weights Numeric prior weights, not negative. For a proportion they are
 #'   the numbers of trials.
 #' @param subset Logical or integer: the rows to use.
@@ -66,6 +66,11 @@
 #' @param control A list of `epsilon` (`1e-10`), `maxit` (100) and `trace`
 #'   (`FALSE`), or some of them. The value of [glm.control()] will do.
 #' @param contrasts A named list, as for [model.matrix()].
+#' @param vcov String: the covariance that all standard errors, intervals and
+#'   tests use. One of `"model"`, `"HC0"` to `"HC3"`, `"CR0"`, `"CR2"` and
+#'   `"CR3"`; see [vcov.qglm()]. With a `cluster` the default is `"CR2"`.
+#' @param cluster A variable that says which rows are dependent, looked up in
+#'   `data` as `weights` is; or a formula that names one.
 #' @param penalty String: `"none"` or `"jeffreys"`.
 #' @param delta Number in (0, 1]: the power of the penalty.
 #' @param ... Settings for `control`, if that is not given.
@@ -84,7 +89,8 @@
 #'   Kosmidis, I. and Firth, D. (2021). Jeffreys-prior penalty, finiteness and
 #'   shrinkage in binomial-response generalized linear models. *Biometrika* 108,
 #'   71-82.
-#' @seealso [qglm_fit()] for a matrix, [summary.qglm()], [predict.qglm()].
+#' @seealso [qglm_fit()] for a matrix, [summary.qglm()], [predict.qglm()],
+#'   [anova.qglm()], [confint.qglm()], [check_variance()], [qglm_packages].
 #' @examples
 #' fit <- qglm(breaks ~ wool * tension, quasipoisson, warpbreaks)
 #' summary(fit)
@@ -105,6 +111,8 @@ qglm <- function(
   offset,
   control = list(...),
   contrasts = NULL,
+  vcov = "model",
+  cluster = NULL,
   penalty = c("none", "jeffreys"),
   delta = 0.5,
   ...,
@@ -123,46 +131,77 @@ qglm <- function(
   }
   engine <- family_engine(as_family(family, parent.frame()))
   settings <- penalise(fit_settings(control), penalty, delta)
-  frame <- model_frame(call, parent.frame())
-  if (
-    check_choice(method, "method", c("glm.fit", "model.frame")) == "model.frame"
-  ) {
-    return(frame)
+  given <- read_qglm_call(call, parent.frame())
+  if (!missing(method) && wants_frame(method)) {
+    return(build_frame(given))
   }
-  terms <- attr(frame, "terms")
-  chunk <- frame_chunk(frame, engine, contrasts)
-  fit <- fit_source(
-    chunk,
-    engine,
-    settings,
-    start,
-    attr(terms, "intercept") == 1L
-  )
-  announce_fit(fit, check_flag(singular.ok, "singular.ok"))
-  fit <- c(
-    name_fit_rows(fit, chunk$row_names),
-    list(
-      call = call,
-      formula = formula,
-      terms = terms,
-      offset = chunk$offset,
-      control = control,
-      method = "qglm_fit",
-      contrasts = chunk$contrasts,
-      xlevels = chunk$xlevels,
-      assign = chunk$assign,
-      na.action = attr(frame, "na.action"),
-      model = if (check_flag(model, "model")) frame
-    )
-  )
-  if (check_flag(x, "x")) {
-    fit$x <- model.matrix(terms, frame, chunk$contrasts)
+  clustered <- !is.null(given$call[["cluster"]])
+  type <- if (!missing(vcov)) {
+    check_covariance_type(vcov, "vcov", clustered)
+  } else if (clustered) {
+    "CR2"
+  } else {
+    vcov
   }
-  if (!check_flag(y, "y")) {
-    fit["y"] <- list(NULL)
+  fit_rows <- function(source, terms) {
+    intercept <- attr(terms, "intercept") == 1L
+    fit <- fit_estimating(source, engine, settings, start, intercept)
+    announce_fit(fit, check_flag(singular.ok, "singular.ok"))
+    if (type != "model") {
+      fit$covariance <- chosen_covariance(fit, source, engine$family, type)
+    }
+    c(fit, list(
+      call = call, formula = formula, terms = terms, control = control,
+      method = "qglm_fit", contrasts = source$contrasts,
+      xlevels = source$xlevels, assign = source$assign
+    ))
+  }
+  fit <- if (inherits(given$data, "data_parts")) {
+    fit_in_parts(given, engine, fit_rows)
+  } else {
+    fit_in_memory(given, engine, fit_rows, list(model = model, x = x, y = y))
   }
   class(fit) <- c("qglm", "glm", "lm")
   fit
+}
+
+wants_frame <- function(method) {
+  check_choice(method, "method", c("glm.fit", "model.frame")) == "model.frame"
+}
+
+#' @param given The value of `read_call()`.
+#' @param fit_rows Function of a source and its terms.
+#' @param keep List of the flags `model`, `x` and `y`.
+#' @noRd
+fit_in_memory <- function(given, engine, fit_rows, keep) {
+  frame <- build_frame(given)
+  terms <- attr(frame, "terms")
+  chunk <- with_cluster(frame_chunk(frame, engine, given$contrasts), frame)
+  fit <- c(
+    name_fit_rows(fit_rows(chunk, terms), chunk$row_names),
+    list(
+      offset = chunk$offset,
+      na.action = attr(frame, "na.action"),
+      model = if (check_flag(keep$model, "model")) frame
+    )
+  )
+  if (check_flag(keep$x, "x")) {
+    fit$x <- model.matrix(terms, frame, chunk$contrasts)
+  }
+  if (!check_flag(keep$y, "y")) {
+    fit["y"] <- list(NULL)
+  }
+  fit
+}
+
+# A cluster's connections cannot be saved, so then the call finds the parts.
+fit_in_parts <- function(given, engine, fit_rows) {
+  with_parts_source(given, engine, function(source) {
+    c(fit_rows(source, source$terms), list(
+      parts = if (is.null(given$data$cluster)) given$data else TRUE,
+      omitted = source$omitted
+    ))
+  })
 }
 
 penalise <- function(settings, penalty, delta) {

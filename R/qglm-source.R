@@ -1,0 +1,120 @@
+# The one way from a fit back to its rows, in memory or in parts.
+
+#' Call `action(source)` on the rows of positive weight that a fit was made from
+#'
+#' @param fit A `"qglm"` fit.
+#' @param changes Named list: a `formula` or a `cluster` expression to read in
+#'   place of the call's own.
+#' @noRd
+with_fit_source <- function(fit, action, changes = list()) {
+  if (!is.null(fit[["parts"]])) {
+    model <- stored_model(fit, changes)
+    return(with_parts_source(model, family_engine(fit$family), function(source) {
+      action(check_same_rows(source, fit, changes))
+    }))
+  }
+  if (length(changes) == 0L) {
+    return(action(fit_chunk(fit)))
+  }
+  frame <- build_frame(stored_model(fit, changes))
+  chunk <- frame_chunk(frame, family_engine(fit$family), fit$contrasts)
+  action(check_same_rows(with_cluster(chunk, frame), fit, changes))
+}
+
+# What read_call() gave when the fit was made.
+stored_model <- function(fit, changes = list()) {
+  call <- fit[["call"]]
+  call$formula <- fit_terms(fit)
+  if (inherits(fit[["parts"]], "data_parts")) {
+    call$data <- fit$parts
+  }
+  call$contrasts <- fit$contrasts
+  call[names(changes)] <- changes
+  read_qglm_call(call, environment(fit$terms))
+}
+
+fit_terms <- function(fit) {
+  fit[["terms"]] %||%
+    abort(
+      "unsupported",
+      "This needs a formula, but the fit was made from a matrix."
+    )
+}
+
+read_qglm_call <- function(call, env) {
+  if (!is.null(call[["cluster"]])) {
+    call$cluster <- cluster_expression(call$cluster, env)
+  }
+  read_call(call, env, c("weights", "etastart", "mustart", "offset", "cluster"))
+}
+
+# A one-sided formula stands for its variable.
+cluster_expression <- function(given, env) {
+  value <- if (is.name(given)) get0(as.character(given), env) else given
+  if (!is.call(value) || !identical(value[[1L]], quote(`~`))) {
+    return(given)
+  }
+  variables <- attr(terms(as.formula(value, env)), "variables")
+  if (length(value) != 2L || length(variables) != 2L) {
+    abort("bad_argument", "`cluster` must name one variable, as in `~ id`.")
+  }
+  variables[[2L]]
+}
+
+with_cluster <- function(chunk, frame) {
+  cluster <- .subset2(frame, "(cluster)")
+  if (!is.null(cluster)) {
+    chunk$extras <- list(`(cluster)` = cluster)
+  }
+  chunk
+}
+
+check_same_rows <- function(source, fit, changes) {
+  if (length(changes) > 0L && source$survey$rows < fit$survey$rows) {
+    abort(
+      "different_rows",
+      if (is.null(changes$formula)) "`cluster` is" else "The added terms are",
+      " missing in some rows of the fit. Fit the model without those rows."
+    )
+  }
+  totals <- c("rows", "weight", "weighted_sum")
+  same <- all.equal(source$survey[totals], fit$survey[totals], 1e-10)
+  same_columns <- !is.null(changes$formula) ||
+    identical(source$names, names(fit$coefficients))
+  if (!isTRUE(same) || !same_columns) {
+    abort("bad_data", "The data have changed since the fit.")
+  }
+  source
+}
+
+need_rows <- function(fit) {
+  if (!is.null(fit[["parts"]])) {
+    abort(
+      "needs_rows",
+      "This needs every row in memory, but the fit was made from data in parts."
+    )
+  }
+}
+
+# The rows that a model's `core` describes.
+unseparated <- function(source, model) {
+  if (is.null(model$separation)) {
+    return(source)
+  }
+  modify_chunks(source, pick_by_separation, model$separation, FALSE)
+}
+
+pick_by_separation <- function(chunk, separation, separated) {
+  moves <- null_space_moves(chunk, separation)$index > 0L
+  with_rows(chunk, used_rows(chunk)[moves == separated])
+}
+
+check_qglm <- function(fit, name = "fit") {
+  if (!inherits(fit, "qglm")) {
+    abort(
+      "bad_argument",
+      "`", name, "` must be a fit from qglm(), not ", describe(fit), "."
+    )
+  }
+  fit
+}
