@@ -152,11 +152,6 @@ same_offset <- function(a, b) {
   all(offset(a) == offset(b), na.rm = TRUE)
 }
 
-offset_terms <- function(fit) {
-  variables <- as.list(attr(fit$terms, "variables"))[-1L]
-  c(variables[attr(fit$terms, "offset")], fit$call[["offset"]])
-}
-
 # A fit with an offset of its own may be a special case that ranks cannot show.
 check_nested <- function(fits) {
   for (i in seq_along(fits)[-1L]) {

@@ -39,16 +39,17 @@ inverse_information <- function(core) {
 #' @param covariance Matrix, in the basis of `fit$core`.
 #' @noRd
 coefficient_covariance <- function(fit, covariance) {
-  basis <- fit$core$basis
-  covariance <- core_to_coefficients(
-    basis,
-    t(core_to_coefficients(basis, covariance))
-  )
-  covariance <- (covariance + t(covariance)) / 2
+  covariance <- unmasked_covariance(fit$core$basis, covariance)
   undefined <- !is.finite(fit$coefficients)
   covariance[undefined, ] <- covariance[, undefined] <- NA
   dimnames(covariance) <- rep(list(names(fit$coefficients)), 2L)
   covariance
+}
+
+unmasked_covariance <- function(basis, covariance) {
+  half <- t(core_to_coefficients(basis, covariance))
+  covariance <- core_to_coefficients(basis, half)
+  (covariance + t(covariance)) / 2
 }
 
 #' Model-based and robust covariances

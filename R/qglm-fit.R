@@ -61,7 +61,7 @@ qglm_fit <- function(
     mustart = mustart
   )
   chunk <- add_response(design, engine, given, row_names)
-  fit <- fit_source(chunk, engine, settings, start, intercept)
+  fit <- fit_estimating(chunk, engine, settings, start, intercept)
   announce_fit(fit, singular.ok)
   if (!is.null(row_names)) {
     fit <- name_fit_rows(fit, row_names)

@@ -89,7 +89,7 @@ predict_means <- function(fit, rows, covariance, response, level) {
   variances <- core_quadratic_forms(rows, fit$core$basis, covariance$matrix, runtime())
   error <- replace(sqrt(pmax(variances, 0)), !is.finite(rows$eta), NA)
   if (!is.null(level)) {
-    df <- prediction_df(fit, rows, covariance)
+    df <- interval_df(fit, rows, covariance)
     ends <- wald_interval(rows$eta, error, df, level)
     if (response) ends <- mean_interval(engine, rows$eta, ends)
     value <- cbind(fit = value, lwr = ends[, 1L], upr = ends[, 2L])
@@ -97,7 +97,7 @@ predict_means <- function(fit, rows, covariance, response, level) {
   list(fit = value, se.fit = setNames(error * abs(link$slope %||% 1), rows$row_names))
 }
 
-prediction_df <- function(fit, rows, covariance) {
+interval_df <- function(fit, rows, covariance) {
   if (is.null(covariance$clusters) || rows$n > 1000L) {
     return(least_df(fit, covariance))
   }

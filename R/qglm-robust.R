@@ -123,16 +123,17 @@ with_clusters <- function(fit, cluster, action) {
 
 cluster_sandwich <- function(model, source, type) {
   source <- unseparated(source, model)
-  if (is_in_parts(source)) {
-    check_whole_clusters(source)
-  }
   source <- modify_chunks(source, group_by_cluster)
+  if (is_in_parts(source)) {
+    check_clusters_whole(source)
+  }
   count <- check_cluster_count(sum_chunks(source, count_clusters))
   new_sandwich(source, fit_engine(model), model$core, type, count)
 }
 
 group_by_cluster <- function(chunk) {
-  group_rows(chunk, chunk$extras[["(cluster)"]], name = "cluster")
+  chunk$extras[["(id)"]] <- chunk$extras[["(cluster)"]]
+  group_rows(chunk, chunk$extras[["(id)"]], name = "cluster")
 }
 
 count_clusters <- function(chunk) length(chunk$clusters$ends)

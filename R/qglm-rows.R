@@ -65,7 +65,8 @@ model.frame.qglm <- function(formula, ...) {
 #' @export
 model.matrix.qglm <- function(object, ...) {
   need_rows(object)
-  if (is.null(object[["terms"]])) dense_design(object$design) else NextMethod()
+  design <- object[["design"]]
+  if (is.null(design)) NextMethod() else dense_design(design)
 }
 
 # A stand-in for the n by p QR would give other packages wrong leverages, and
@@ -75,7 +76,7 @@ model.matrix.qglm <- function(object, ...) {
   switch(
     name,
     qr = weighted_qr(x),
-    R = qr.R(weighted_qr(x)),
+    R = triangular_factor(x),
     effects = orthogonal_effects(x),
     .subset2(x, name, exact = FALSE)
   )
@@ -84,13 +85,20 @@ model.matrix.qglm <- function(object, ...) {
 # As in glm(), of the rows with positive weight and with aliased columns last.
 weighted_qr <- function(fit) {
   chunk <- fit_chunk(fit)
-  pivot <- order(fit$aliased)
+  aliased <- fit$core$basis$aliased
+  pivot <- order(aliased)
   x <- dense_design(chunk)[, pivot, drop = FALSE] *
     sqrt(fit$weights[used_rows(chunk)])
   rownames(x) <- chunk$row_names[used_rows(chunk)]
   decomposition <- qr(x, tol = 0)
-  decomposition[c("rank", "pivot", "tol")] <- list(fit$rank, pivot, 1e-11)
+  decomposition[c("rank", "pivot", "tol")] <- list(sum(!aliased), pivot, 1e-11)
   decomposition
+}
+
+triangular_factor <- function(fit) {
+  triangle <- qr.R(weighted_qr(fit))
+  rownames(triangle) <- colnames(triangle)[seq_len(nrow(triangle))]
+  triangle
 }
 
 orthogonal_effects <- function(fit) {

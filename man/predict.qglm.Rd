@@ -12,6 +12,8 @@
   dispersion = NULL,
   terms = NULL,
   na.action = na.pass,
+  interval = c("none", "confidence"),
+  level = 0.95,
   ...
 )
 }
@@ -25,25 +27,37 @@ means the rows of the fit.}
 
 \item{se.fit}{Logical: whether to give standard errors.}
 
-\item{dispersion}{A positive number to use as the dispersion, or \code{NULL}.}
+\item{dispersion}{A positive number to use as the dispersion of the
+model-based covariance, or \code{NULL}.}
 
 \item{terms}{Character: the terms wanted, for \code{type = "terms"}.}
 
 \item{na.action}{A function for missing values in \code{newdata}. The default
 predicts \code{NA}.}
 
+\item{interval}{String: \code{"none"} or \code{"confidence"}.}
+
+\item{level}{Number in (0, 1): the interval's coverage.}
+
 \item{...}{Not used.}
 }
 \value{
-A vector; or with \code{se.fit}, a list of \code{fit}, \code{se.fit} and
-\code{residual.scale}.
+A vector, or with an \code{interval} a matrix of \code{fit}, \code{lwr} and \code{upr}.
+With \code{se.fit}, a list of that as \code{fit}, \code{se.fit} and \code{residual.scale}.
 }
 \description{
 Under separation a prediction is its limit: infinite on the link scale if the
 row diverges, and \code{NA} if the data do not fix which way. Such rows have no
 standard error.
 }
+\details{
+Standard errors use the fit's covariance. An interval is for the mean: it is
+made on the link scale, with the degrees of freedom of \code{\link[=summary.qglm]{summary.qglm()}}, and
+then transformed. With a clustered covariance each row has Satterthwaite's
+degrees of freedom or, past 1000 rows, the least of the coefficients'.
+}
 \examples{
 fit <- qglm(dist ~ poly(speed, 2), quasipoisson, cars)
-predict(fit, data.frame(speed = c(10, 20)), type = "response", se.fit = TRUE)
+new <- data.frame(speed = c(10, 20))
+predict(fit, new, type = "response", interval = "confidence")
 }

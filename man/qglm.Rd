@@ -17,6 +17,8 @@ qglm(
   offset,
   control = list(...),
   contrasts = NULL,
+  vcov = "model",
+  cluster = NULL,
   penalty = c("none", "jeffreys"),
   delta = 0.5,
   ...,
@@ -34,7 +36,7 @@ successes and failures.}
 
 \item{family}{A \link{family} object, a function that returns one, or its name.}
 
-\item{data}{A data frame, list or environment.}
+\item{data}{A data frame, list or environment, or \code{\link[=data_parts]{data_parts()}}.}
 
 \item{weights}{Numeric prior weights, not negative. For a proportion they are
 the numbers of trials.}
@@ -53,6 +55,13 @@ starts afresh.}
 (\code{FALSE}), or some of them. The value of \code{\link[=glm.control]{glm.control()}} will do.}
 
 \item{contrasts}{A named list, as for \code{\link[=model.matrix]{model.matrix()}}.}
+
+\item{vcov}{String: the covariance that all standard errors, intervals and
+tests use. One of \code{"model"}, \code{"HC0"} to \code{"HC3"}, \code{"CR0"}, \code{"CR2"} and
+\code{"CR3"}; see \code{\link[=vcov.qglm]{vcov.qglm()}}. With a \code{cluster} the default is \code{"CR2"}.}
+
+\item{cluster}{A variable that says which rows are dependent, looked up in
+\code{data} as \code{weights} is; or a formula that names one.}
 
 \item{penalty}{String: \code{"none"} or \code{"jeffreys"}.}
 
@@ -148,5 +157,6 @@ shrinkage in binomial-response generalized linear models. \emph{Biometrika} 108,
 71-82.
 }
 \seealso{
-\code{\link[=qglm_fit]{qglm_fit()}} for a matrix, \code{\link[=summary.qglm]{summary.qglm()}}, \code{\link[=predict.qglm]{predict.qglm()}}.
+\code{\link[=qglm_fit]{qglm_fit()}} for a matrix, \code{\link[=summary.qglm]{summary.qglm()}}, \code{\link[=predict.qglm]{predict.qglm()}},
+\code{\link[=anova.qglm]{anova.qglm()}}, \code{\link[=confint.qglm]{confint.qglm()}}, \code{\link[=check_variance]{check_variance()}}, \link{qglm_packages}.
 }

@@ -3,25 +3,31 @@
 \name{quasi_power}
 \alias{quasi_power}
 \alias{quasi_negbin}
+\alias{quasi_williams}
 \alias{quasi_wedderburn}
 \alias{quasi_family}
 \title{Variance functions for quasi-likelihood}
 \usage{
-quasi_power(p, link = "log")
+quasi_power(p = NULL, link = "log")
 
-quasi_negbin(k, link = "log")
+quasi_negbin(k = NULL, link = "log")
+
+quasi_williams(rho = NULL, link = "logit")
 
 quasi_wedderburn(link = "logit")
 
 quasi_family(variance, link = "log")
 }
 \arguments{
-\item{p}{Number, at least 0: the power.}
+\item{p}{Number, at least 0: the power. Or \code{NULL}.}
 
 \item{link}{The link: a name that \code{\link[=make.link]{make.link()}} knows, or a \code{"link-glm"}
 object such as \code{\link[=power]{power()}} returns.}
 
-\item{k}{Positive number: the negative binomial's size.}
+\item{k}{Positive number: the negative binomial's size; \code{Inf} gives the
+Poisson variance. Or \code{NULL}.}
+
+\item{rho}{Number in [0, 1): the correlation between trials. Or \code{NULL}.}
 
 \item{variance}{A vectorised function of the mean.}
 }
@@ -38,17 +44,26 @@ They work in \code{\link[=glm]{glm()}} too.
 \item \code{quasi_negbin()}: \eqn{\mu + \mu^2/k}, for counts whose overdispersion
 grows with the mean.
 \item \code{quasi_wedderburn()}: \eqn{\mu^2 (1-\mu)^2}, for continuous proportions.
+\item \code{quasi_williams()}: \eqn{\mu (1-\mu) \{1 + (m-1) \rho\}}, for successes in
+\eqn{m} trials that have a correlation \eqn{\rho}. The fit's prior weights
+are the numbers of trials divided by \eqn{1 + (m-1) \rho}.
 \item \code{quasi_family()}: any positive function.
 }
 
 The variance of a response is that function times the dispersion, over the
 prior weight.
 
+\code{\link[=qglm]{qglm()}} estimates a parameter that is \code{NULL}: see \code{\link[=variance_parameter]{variance_parameter()}}.
+\code{glm()} needs it to be given.
+
 \code{quasi_family()} keeps the mean above 0 if the variance is zero at 0, and
 also below 1 if it is zero at 1. Its deviance is found by numerical
 integration.
 }
 \examples{
+qglm(cbind(germinated, n - germinated) ~ extract,
+  family = quasi_williams(), data = germination
+)
 qglm(breaks ~ wool + tension, quasi_power(1.5), warpbreaks)
 own <- quasi_family(function(mu) mu + mu^1.5)
 qglm(breaks ~ wool + tension, own, warpbreaks)
@@ -57,4 +72,7 @@ qglm(breaks ~ wool + tension, own, warpbreaks)
 Wedderburn, R. W. M. (1974). Quasi-likelihood functions,
 generalized linear models, and the Gauss-Newton method. \emph{Biometrika} 61,
 439-447.
+
+Williams, D. A. (1982). Extra-binomial variation in logistic linear models.
+\emph{Applied Statistics} 31, 144-148.
 }

@@ -2,7 +2,6 @@
 % Please edit documentation in R/qglm-residuals.R
 \name{residuals.qglm}
 \alias{residuals.qglm}
-\alias{hatvalues.qglm}
 \title{Residuals of a quasi-likelihood fit}
 \usage{
 \method{residuals}{qglm}(
@@ -10,11 +9,9 @@
   type = c("deviance", "pearson", "working", "response", "partial"),
   ...
 )
-
-\method{hatvalues}{qglm}(model, ...)
 }
 \arguments{
-\item{object, model}{A \code{\link[=qglm]{qglm()}} fit.}
+\item{object}{A \code{\link[=qglm]{qglm()}} fit.}
 
 \item{type}{String: \code{"deviance"}, \code{"pearson"}, \code{"working"}, \code{"response"} or
 \code{"partial"}, as for \code{\link[=residuals.glm]{residuals.glm()}}.}
@@ -31,5 +28,7 @@ rows.
 \examples{
 fit <- qglm(breaks ~ wool + tension, quasipoisson, warpbreaks)
 head(residuals(fit, "pearson"))
-head(hatvalues(fit))
+}
+\seealso{
+\code{\link[=influence.qglm]{influence.qglm()}} for leverage and standardised residuals.
 }

@@ -25,3 +25,12 @@ get_vcov.qgee <- function(model, vcov = NULL, ...) {
   }
   NextMethod()
 }
+
+#' @exportS3Method marginaleffects::get_coef qglm
+get_coef.qglm <- function(model, ...) {
+  refuse_separated(model, "marginaleffects")
+  get_coef.qgee(model)
+}
+
+#' @exportS3Method marginaleffects::set_coef qglm
+set_coef.qglm <- function(model, coefs, ...) set_coef.qgee(model, coefs)

@@ -1,0 +1,84 @@
+#' A qglm fit in other packages
+#'
+#' A [qglm()] fit is a `"glm"`, and other packages take it as one. Where they
+#' would refit with `glm.fit()`, or assume the normal law or the model-based
+#' covariance, methods give them the answers of [summary.qglm()] and
+#' [anova.qglm()] instead.
+#'
+#' | Package | Functions | Notes |
+#' |---|---|---|
+#' | broom | `tidy()`, `glance()`, `augment()` | See [tidy.qglm()]. |
+#' | sandwich | all | Rows of zero weight do not count in `vcovHC()`. |
+#' | lmtest | `coeftest()`, `coefci()`, `waldtest()` | t and F if the dispersion is estimated. |
+#' | emmeans | all | `vcov.` may be a type, such as `"HC3"`. |
+#' | car | `Anova()`, `linearHypothesis()`, `vif()` | The default test is that of `anova()`. |
+#' | multcomp | `glht()` | With clusters, the least of the coefficients' degrees of freedom. |
+#' | insight | all | |
+#' | marginaleffects | all | Its tests are normal unless you give it `df`. |
+#' | MASS | `stepAIC()`, `dropterm()`, `addterm()` | See [drop1.qglm()]. |
+#'
+#' Under separation, emmeans reports the means that diverge as not estimable.
+#' `linearHypothesis()`, `glht()` and marginaleffects need finite coefficients,
+#' so they stop: use `penalty = "jeffreys"`.
+#'
+#' @examplesIf requireNamespace("lmtest", quietly = TRUE)
+#' fit <- qglm(count ~ insecticide, quasipoisson, insects, vcov = "HC3")
+#' lmtest::coeftest(fit)
+#' @name qglm_packages
+NULL
+
+refuse_separated <- function(fit, what) {
+  if (!is.null(fit$separation)) {
+    abort(
+      "separation", what, " needs finite coefficients, but the data are separated. ",
+      "Use `penalty = \"jeffreys\"`."
+    )
+  }
+}
+
+# `given` is the covariance that the user gave to another package, or NULL.
+has_own_clusters <- function(fit, given) {
+  is.null(given) && is_clustered(covariance_type(fit))
+}
+
+wald_test_name <- function(fit, test, given) {
+  uncertain <- estimates_dispersion(fit) || has_own_clusters(fit, given)
+  check_choice(test %||% if (uncertain) "F" else "Chisq", "test", c("F", "Chisq"))
+}
+
+# Where print.anova() looks for it.
+p_value_last <- function(table) {
+  structure(table[order(names(table) == "Pr(>F)")], heading = attr(table, "heading"))
+}
+
+# multcomp takes a whole number of degrees of freedom, and 0 for the normal law.
+#' @exportS3Method multcomp::modelparm qglm
+modelparm.qglm <- function(model, coef., vcov., df = NULL, ...) {
+  refuse_separated(model, "glht()")
+  parameters <- NextMethod()
+  if (is.null(df)) {
+    df <- if (missing(vcov.)) least_df(model) else dispersion_df(model)
+    parameters$df <- if (is.finite(df)) floor(df) else 0
+  }
+  parameters
+}
+
+#' @exportS3Method insight::get_df qglm
+get_df.qglm <- function(x, type = "residual", ...) {
+  if (identical(tolower(type), "wald")) least_df(x) else NextMethod()
+}
+
+#' @exportS3Method MASS::dropterm qglm
+dropterm.qglm <- function(object, ..., test = "none", sorted = FALSE) {
+  sort_by_criterion(drop1.qglm(object, ..., test = test), sorted)
+}
+
+#' @exportS3Method MASS::addterm qglm
+addterm.qglm <- function(object, ..., test = "none", sorted = FALSE) {
+  sort_by_criterion(add1.qglm(object, ..., test = test), sorted)
+}
+
+sort_by_criterion <- function(table, sorted) {
+  criterion <- table[["AIC"]] %||% table[["QAIC"]] %||% table[["Deviance"]]
+  if (check_flag(sorted, "sorted")) table[order(criterion), ] else table
+}

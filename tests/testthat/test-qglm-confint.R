@@ -1,0 +1,73 @@
+rows <- overdispersed_rows()
+
+# The scaled deviance when one coefficient is moved into the offset.
+scaled_drop <- function(fit, j, value) {
+  x <- model.matrix(fit)
+  held <- suppressWarnings(glm.fit(
+    x[, -j, drop = FALSE], fit$y, fit$prior.weights,
+    mustart = pmax(fitted(fit), 0.01),
+    offset = x[, j] * value + (fit$offset %||% 0),
+    family = fit$family, control = glm.control(1e-13, 200)
+  ))
+  (held$deviance - fit$deviance) / dispersion(fit)
+}
+
+test_that("each end of a profile interval is where the test just rejects", {
+  fits <- list(
+    qglm(y ~ x + g, quasipoisson, rows, weights = w, offset = o),
+    qglm(y + 1 ~ x + g, Gamma, rows),
+    qglm(y > 3 ~ x + z, binomial("probit"), rows),
+    qglm(y ~ x + z, quasi_negbin(), rows),
+    qglm(y ~ x + z, quasi_family(function(mu) mu + mu^1.5), rows)
+  )
+  for (fit in fits) {
+    ends <- confint(fit, level = 0.9)
+    df <- if (fit$family$family == "binomial") Inf else fit$df.residual
+    drops <- mapply(scaled_drop, list(fit), row(ends), ends)
+    expect_close(drops, rep(qf(0.9, 1, df), length(ends)), 1e-6)
+    expect_true(all(ends[, 1] < coef(fit) & coef(fit) < ends[, 2]))
+  }
+})
+
+test_that("a linear model's intervals are lm()'s by either method", {
+  fit <- qglm(dist ~ speed, gaussian, cars)
+  expected <- confint(lm(dist ~ speed, cars))
+  expect_equal(confint(fit), expected)
+  expect_equal(confint(fit, method = "wald"), expected)
+  expect_equal(confint(update(fit, . ~ 1)), confint(lm(dist ~ 1, cars)))
+})
+
+test_that("a diverging coefficient has one finite end", {
+  fit <- separated_fit()
+  ends <- confint(fit)
+  expect_identical(ends["gb", 1], -Inf)
+  expect_close(scaled_drop(fit, 2, ends["gb", 2]), qf(0.95, 1, 9), 1e-6)
+  rest <- qglm(y ~ g + x, quasipoisson, separated_rows, subset = g != "b")
+  expect_close(ends[-2, ], confint(rest), 1e-6)
+})
+
+test_that("a robust covariance gives Wald intervals", {
+  fit <- qglm(y ~ x + g, quasipoisson, rows, vcov = "HC3")
+  expect_close(confint(fit), coef(fit) + outer(standard_errors(fit), qt(c(0.025, 0.975), 116)))
+})
+
+test_that("aliased and unknown coefficients have no interval", {
+  fit <- qglm(y ~ x + I(-x) + z, quasipoisson, rows)
+  expect_close(confint(fit)[-3, ], confint(update(fit, . ~ x + z)), 1e-7)
+  expect_true(all(is.na(confint(fit)[3, ])))
+  expect_error(confint(fit, "q"), class = "quasifit_bad_argument")
+  expect_error(confint(fit, level = 95), class = "quasifit_bad_argument")
+})
+
+test_that("intervals for means are transformed from the link scale", {
+  fit <- qglm(y + 1 ~ x + g, Gamma, rows)
+  new <- rows[1:5, ]
+  link <- predict(converged_glm(y + 1 ~ x + g, Gamma, rows), new, se.fit = TRUE)
+  ends <- link$fit + outer(link$se.fit, qt(c(0.5, 0.05, 0.95), 116))
+  expect_close(predict(fit, new, interval = "confidence", level = 0.9), ends)
+  expect_close(
+    predict(fit, new, "response", interval = "confidence", level = 0.9),
+    1 / ends[, c(1, 3, 2)]
+  )
+  expect_error(predict(fit, data.frame(x = 0, g = "new")), class = "quasifit_new_level")
+})
