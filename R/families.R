@@ -77,7 +77,9 @@ quasi_williams <- function(rho = NULL, link = "logit") {
     check_number(rho, "rho", 0, 1, open = c(FALSE, TRUE))
     family$initialize <- as.expression(bquote({
       .(quasi_initializers$unit[[1L]])
-      if (all(n == 1)) n <- weights
+      if (all(n == 1)) {
+        n <- weights
+      }
       weights <- weights / (1 + (n - 1) * .(rho))
     }))
   }
@@ -94,7 +96,10 @@ with_parameter <- function(family, parameter) {
         family$family, "() a value for it."
       )
     }
-    family$variance <- `attributes<-`(refuse, attributes(family$variance)["native"])
+    family$variance <- `attributes<-`(
+      refuse,
+      attributes(family$variance)["native"]
+    )
   }
   family
 }

@@ -87,12 +87,24 @@ augment.qgee <- function(
 #' glance(fit)
 #' head(augment(fit))
 #' @export
-tidy.qglm <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, vcov = NULL, ...) {
+tidy.qglm <- function(
+  x,
+  conf.int = FALSE,
+  conf.level = 0.95,
+  exponentiate = FALSE,
+  vcov = NULL,
+  ...
+) {
   tests <- matrix(NA_real_, length(x$aliased), 4L)
   tests[!x$aliased, ] <- summary(x, vcov = vcov)$coefficients
   table <- data.frame(names(x$coefficients) %||% seq_along(x$aliased), tests)
   names(table) <- c("term", "estimate", "std.error", "statistic", "p.value")
-  finish_tidy(table, conf.int, confint(x, level = conf.level, vcov = vcov, ...), exponentiate)
+  finish_tidy(
+    table,
+    conf.int,
+    confint(x, level = conf.level, vcov = vcov, ...),
+    exponentiate
+  )
 }
 
 #' @rdname tidy.qglm
@@ -114,11 +126,25 @@ glance.qglm <- function(x, ...) {
 
 #' @rdname tidy.qglm
 #' @export
-augment.qglm <- function(x, data = model.frame(x), newdata = NULL,
-  type.predict = c("link", "response"), type.residuals = c("deviance", "pearson"),
-  se_fit = FALSE, ...) {
-  type <- check_choice(type.residuals, "type.residuals", c("deviance", "pearson"))
-  type.predict <- check_choice(type.predict, "type.predict", c("link", "response"))
+augment.qglm <- function(
+  x,
+  data = model.frame(x),
+  newdata = NULL,
+  type.predict = c("link", "response"),
+  type.residuals = c("deviance", "pearson"),
+  se_fit = FALSE,
+  ...
+) {
+  type <- check_choice(
+    type.residuals,
+    "type.residuals",
+    c("deviance", "pearson")
+  )
+  type.predict <- check_choice(
+    type.predict,
+    "type.predict",
+    c("link", "response")
+  )
   augment_rows(x, data, newdata, type.predict, se_fit, function(fit) {
     found <- influence(fit, do.coef = FALSE)
     weights <- weights(fit)

@@ -1,7 +1,14 @@
 # car would refit with glm.fit(), and test against the chi-squared law.
 
 #' @exportS3Method car::Anova qglm
-Anova.qglm <- function(mod, type = c("II", "III", 2, 3), test.statistic = NULL, vcov. = NULL, singular.ok = NULL, ...) {
+Anova.qglm <- function(
+  mod,
+  type = c("II", "III", 2, 3),
+  test.statistic = NULL,
+  vcov. = NULL,
+  singular.ok = NULL,
+  ...
+) {
   type <- check_choice(as.character(type), "type", c("II", "III", "2", "3"))
   marginal <- type %in% c("III", "3")
   if (any(mod$aliased) && !(singular.ok %||% !marginal)) {
@@ -13,7 +20,10 @@ Anova.qglm <- function(mod, type = c("II", "III", 2, 3), test.statistic = NULL, 
     test <- wald_test_name(mod, NULL, vcov.)
     return(wald(mod, type, test, vcov. = vcov., singular.ok = TRUE))
   }
-  plan <- plan_test(mod, if (identical(test.statistic, "LR")) "LRT" else test.statistic)
+  plan <- plan_test(
+    mod,
+    if (identical(test.statistic, "LR")) "LRT" else test.statistic
+  )
   labels <- attr(fit_terms(mod), "term.labels")
   tests <- with_fit_source(mod, function(source) {
     test_term <- term_tester(mod, source, plan)
@@ -22,13 +32,25 @@ Anova.qglm <- function(mod, type = c("II", "III", 2, 3), test.statistic = NULL, 
     })
   })
   tests <- do.call(rbind, c(list(no_test), tests))[-1L, , drop = FALSE]
-  columns <- test_columns(tests, plan, c(F = "F value", LRT = "LR Chisq", Rao = "Rao Chisq"))
+  columns <- test_columns(
+    tests,
+    plan,
+    c(F = "F value", LRT = "LR Chisq", Rao = "Rao Chisq")
+  )
   names(columns)[names(columns) == "Pr(>Chi)"] <- "Pr(>Chisq)"
-  anova_table(c(list(Df = tests[, "df"]), columns), labels, c(
-    paste0("Analysis of deviance: type ", if (marginal) "III" else "II", " tests\n"),
-    paste("Response:", deparse1(mod$terms[[2L]])),
-    test_heading(mod, plan)
-  ))
+  anova_table(
+    c(list(Df = tests[, "df"]), columns),
+    labels,
+    c(
+      paste0(
+        "Analysis of deviance: type ",
+        if (marginal) "III" else "II",
+        " tests\n"
+      ),
+      paste("Response:", deparse1(mod$terms[[2L]])),
+      test_heading(mod, plan)
+    )
+  )
 }
 
 containing_terms <- function(terms, term) {
@@ -42,15 +64,30 @@ term_tester <- function(fit, source, plan) {
   if (plan$test == "Wald") {
     covariance <- testing_covariance(fit, source, plan$vcov)
     return(function(term, ignored) {
-      adjusted_wald_test(fit, covariance, source$assign == term, source$assign %in% ignored)
+      adjusted_wald_test(
+        fit,
+        covariance,
+        source$assign == term,
+        source$assign %in% ignored
+      )
     })
   }
   problem <- fit_problem(fit, source)
   without <- function(terms) {
-    if (length(terms) == 0L) full else refit(problem, which(!source$assign %in% terms))
+    if (length(terms) == 0L) {
+      full
+    } else {
+      refit(problem, which(!source$assign %in% terms))
+    }
   }
   function(term, ignored) {
-    nested_test(problem, without(c(term, ignored)), without(ignored), plan, full)
+    nested_test(
+      problem,
+      without(c(term, ignored)),
+      without(ignored),
+      plan,
+      full
+    )
   }
 }
 
@@ -73,16 +110,31 @@ adjusted_wald_test <- function(fit, covariance, tested, ignored) {
     if (rcond(spread %*% others) < 1e-13) {
       return(result)
     }
-    contrasts <- contrasts - others %*% solve(spread %*% others, spread %*% contrasts)
+    contrasts <- contrasts -
+      others %*% solve(spread %*% others, spread %*% contrasts)
   }
   c(result[1:2], wald_test(fit, covariance, contrasts))
 }
 
 #' @exportS3Method car::linearHypothesis qglm
-linearHypothesis.qglm <- function(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL, ...) {
+linearHypothesis.qglm <- function(
+  model,
+  hypothesis.matrix,
+  rhs = NULL,
+  test = NULL,
+  vcov. = NULL,
+  ...
+) {
   refuse_separated(model, "linearHypothesis()")
   test <- wald_test_name(model, test, vcov.)
-  table <- car::linearHypothesis.default(model, hypothesis.matrix, rhs, test, vcov., ...)
+  table <- car::linearHypothesis.default(
+    model,
+    hypothesis.matrix,
+    rhs,
+    test,
+    vcov.,
+    ...
+  )
   if (test != "F" || !has_own_clusters(model, vcov.)) {
     return(table)
   }

@@ -23,7 +23,14 @@ confint.qglm_coeftest <- function(object, parm = NULL, level = 0.95, ...) {
 }
 
 #' @exportS3Method lmtest::coefci qglm
-coefci.qglm <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = NULL, ...) {
+coefci.qglm <- function(
+  x,
+  parm = NULL,
+  level = 0.95,
+  vcov. = NULL,
+  df = NULL,
+  ...
+) {
   confint.qglm_coeftest(coeftest.qglm(x, vcov., df, ...), parm, level)
 }
 
@@ -37,9 +44,11 @@ waldtest.qglm <- function(object, ..., vcov = NULL, test = NULL, name = NULL) {
     (name %||% model_label)(fit)
   }
   table <- lmtest::waldtest.default(
-    object, ...,
+    object,
+    ...,
     vcov = vcov %||% function(fit) vcov.qglm(fit, complete = FALSE),
-    test = test, name = note_fit
+    test = test,
+    name = note_fit
   )
   if (test == "F" && has_own_clusters(object, vcov)) {
     tests <- anova_between(fits, "Wald", NULL)

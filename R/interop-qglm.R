@@ -43,12 +43,19 @@ has_own_clusters <- function(fit, given) {
 
 wald_test_name <- function(fit, test, given) {
   uncertain <- estimates_dispersion(fit) || has_own_clusters(fit, given)
-  check_choice(test %||% if (uncertain) "F" else "Chisq", "test", c("F", "Chisq"))
+  check_choice(
+    test %||% if (uncertain) "F" else "Chisq",
+    "test",
+    c("F", "Chisq")
+  )
 }
 
 # Where print.anova() looks for it.
 p_value_last <- function(table) {
-  structure(table[order(names(table) == "Pr(>F)")], heading = attr(table, "heading"))
+  structure(
+    table[order(names(table) == "Pr(>F)")],
+    heading = attr(table, "heading")
+  )
 }
 
 # multcomp takes a whole number of degrees of freedom, and 0 for the normal law.
@@ -66,6 +73,11 @@ modelparm.qglm <- function(model, coef., vcov., df = NULL, ...) {
 #' @exportS3Method insight::get_df qglm
 get_df.qglm <- function(x, type = "residual", ...) {
   if (identical(tolower(type), "wald")) least_df(x) else NextMethod()
+}
+
+#' @exportS3Method insight::find_statistic qglm
+find_statistic.qglm <- function(x, ...) {
+  if (is.finite(least_df(x))) "t-statistic" else "z-statistic"
 }
 
 #' @exportS3Method MASS::dropterm qglm

@@ -34,17 +34,26 @@ qaic <- function(..., c_hat = NULL) {
   saturated <- with_fit_source(largest, function(source) {
     saturated_likelihood(fit_problem(largest, source))
   })
-  if (!is.null(c_hat)) check_number(c_hat, "c_hat", 0, open = TRUE)
+  if (!is.null(c_hat)) {
+    check_number(c_hat, "c_hat", 0, open = TRUE)
+  }
   c_hat <- c_hat %||% pearson_dispersion(largest)
-  if (is.na(saturated) || !isTRUE(c_hat > 0)) abort_no_qaic(largest)
-  log_likelihood <- saturated - vapply(fits, deviance_under, 0, largest$family) / 2
+  if (is.na(saturated) || !isTRUE(c_hat > 0)) {
+    abort_no_qaic(largest)
+  }
+  log_likelihood <- saturated -
+    vapply(fits, deviance_under, 0, largest$family) / 2
   k <- elements(fits, "rank") + 1
   value <- -2 * log_likelihood / c_hat + 2 * k
   delta <- value - min(value)
   table <- data.frame(
-    model = given_names(fits, vapply(fits, model_label, "")), k,
-    logLik = log_likelihood, QAIC = value, delta,
-    weight = proportions(exp(-delta / 2)), row.names = NULL
+    model = given_names(fits, vapply(fits, model_label, "")),
+    k,
+    logLik = log_likelihood,
+    QAIC = value,
+    delta,
+    weight = proportions(exp(-delta / 2)),
+    row.names = NULL
   )
   structure(table, c_hat = c_hat, class = c("qaic", "data.frame"))
 }
@@ -103,7 +112,12 @@ abort_no_qaic <- function(fit) {
 #' @export
 print.qaic <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   if (!is.null(attr(x, "c_hat"))) {
-    cat("QAIC with c-hat = ", format(attr(x, "c_hat"), digits = digits), "\n\n", sep = "")
+    cat(
+      "QAIC with c-hat = ",
+      format(attr(x, "c_hat"), digits = digits),
+      "\n\n",
+      sep = ""
+    )
   }
   print(as.data.frame(x), digits = digits, right = FALSE, row.names = FALSE)
   invisible(x)

@@ -69,6 +69,11 @@ chain_columns <- function(problem, models, plan) {
   })
   tests <- do.call(rbind, c(list(no_test), tests))
   direction <- c(NA, sign(diff(ranks)))
+  columns <- test_columns(tests, plan, c(F = "F", Rao = "Rao"))
+  if (plan$test == "Rao") {
+    # As in glm(), it is on the scale of the deviance.
+    columns$Rao <- direction * columns$Rao * test_scale(largest, plan)[1L]
+  }
   c(
     list(
       `Resid. Df` = elements(models, "df.residual"),
@@ -76,7 +81,7 @@ chain_columns <- function(problem, models, plan) {
       Df = direction * tests[, "df"],
       Deviance = direction * tests[, "drop"]
     ),
-    test_columns(tests, plan, c(F = "F", Rao = "Rao"))
+    columns
   )
 }
 
@@ -84,13 +89,24 @@ elements <- function(models, name) vapply(models, `[[`, 0, name)
 
 anova_between <- function(fits, test, dispersion) {
   largest <- check_comparable(fits)
-  if (any(elements(fits, "delta") != largest$delta) ||
-    !all(vapply(fits, function(fit) same_link(fit$family, largest$family), NA))) {
+  if (
+    any(elements(fits, "delta") != largest$delta) ||
+      !all(vapply(
+        fits,
+        function(fit) same_link(fit$family, largest$family),
+        NA
+      ))
+  ) {
     abort("not_nested", "The fits differ in their link or their penalty.")
   }
   plan <- plan_test(largest, test, dispersion)
-  stored <- largest$delta == 0 && !plan$test %in% c("Wald", "Rao") &&
-    all(vapply(fits, function(fit) same_parameter(fit$family, largest$family), NA))
+  stored <- largest$delta == 0 &&
+    !plan$test %in% c("Wald", "Rao") &&
+    all(vapply(
+      fits,
+      function(fit) same_parameter(fit$family, largest$family),
+      NA
+    ))
   table <- if (stored) {
     check_nested(fits)
     problem <- list(engine = fit_engine(largest), settings = list(delta = 0))
@@ -99,11 +115,15 @@ anova_between <- function(fits, test, dispersion) {
     refitted_chain(fits, largest, plan)
   }
   formulas <- vapply(fits, model_label, "")
-  anova_table(table, seq_along(fits), c(
-    "Analysis of deviance\n",
-    paste0("Model ", seq_along(fits), ": ", formulas),
-    test_heading(largest, plan)
-  ))
+  anova_table(
+    table,
+    seq_along(fits),
+    c(
+      "Analysis of deviance\n",
+      paste0("Model ", seq_along(fits), ": ", formulas),
+      test_heading(largest, plan)
+    )
+  )
 }
 
 model_label <- function(fit) {
@@ -128,19 +148,26 @@ refitted_chain <- function(fits, largest, plan) {
       }
     }
     problem <- fit_problem(largest, source)
-    chain_columns(problem, each_refit(columns, function(j) refit(problem, j)), plan)
+    chain_columns(
+      problem,
+      each_refit(columns, function(j) refit(problem, j)),
+      plan
+    )
   })
 }
 
 bind_columns <- function(chunk, other) {
-  coding <- function(x) list(names = x$names %||% character(x$p), blocks = x$blocks)
+  coding <- function(x) {
+    list(names = x$names %||% character(x$p), blocks = x$blocks)
+  }
   joined <- join_codings(list(coding(chunk), coding(other)), chunk$n)
   chunk[c("p", "names", "blocks")] <- joined[c("p", "names", "blocks")]
   chunk
 }
 
 has_columns <- function(large, small) {
-  !is.null(small[["terms"]]) && !is.null(large[["terms"]]) &&
+  !is.null(small[["terms"]]) &&
+    !is.null(large[["terms"]]) &&
     all(names(small$coefficients) %in% names(large$coefficients))
 }
 
@@ -158,7 +185,9 @@ check_nested <- function(fits) {
     pair <- fits[i - 1:0][order(elements(fits[i - 1:0], "rank"))]
     small <- pair[[1L]]
     large <- pair[[2L]]
-    if (has_columns(large, small) || !same_offset(small, large)) next
+    if (has_columns(large, small) || !same_offset(small, large)) {
+      next
+    }
     both <- bind_columns(fit_chunk(large), fit_chunk(small))
     if (sum(!ranked_basis(both, fit_engine(large))$aliased) > large$rank) {
       abort("not_nested", "Models ", i - 1L, " and ", i, " are not nested. qaic() can compare them.")
@@ -199,7 +228,9 @@ same_variance <- function(fit, largest) {
     return(identical(fit$family$family, largest$family$family))
   }
   means <- fit_engine(largest)$constant[1L] * c(0.3, 0.7, 1)
-  variances <- lapply(list(fit, largest), function(x) probe(x$family$variance, means))
+  variances <- lapply(list(fit, largest), function(x) {
+    probe(x$family$variance, means)
+  })
   identical(williams_rho(fit$family), williams_rho(largest$family)) &&
     isTRUE(all.equal(variances[[1L]], variances[[2L]], tolerance = 1e-12))
 }
@@ -209,9 +240,16 @@ same_link <- function(a, b) identical(a$link, b$link)
 # Williams's weights differ between fits to the same rows.
 same_rows <- function(a, b) {
   weighted <- identical(williams_rho(a$family), williams_rho(b$family))
-  totals <- c("rows", "lowest", "highest", if (weighted) c("weight", "weighted_sum"))
+  totals <- c(
+    "rows",
+    "lowest",
+    "highest",
+    if (weighted) c("weight", "weighted_sum")
+  )
   counted <- function(fit, name) unname(fit[[name]][fit$prior.weights > 0])
-  same <- function(x, y) is.null(x) || is.null(y) || isTRUE(all.equal(x, y, tolerance = 1e-10))
+  same <- function(x, y) {
+    is.null(x) || is.null(y) || isTRUE(all.equal(x, y, tolerance = 1e-10))
+  }
   weights <- if (weighted) "prior.weights" else "trials"
   same(a$survey[totals], b$survey[totals]) &&
     same(counted(a, "y"), counted(b, "y")) &&

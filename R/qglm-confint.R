@@ -20,15 +20,33 @@
 #' confint(fit)
 #' confint(fit, "insecticideC", method = "wald", vcov = "HC3")
 #' @export
-confint.qglm <- function(object, parm, level = 0.95, method = NULL, vcov = NULL, cluster = NULL, ...) {
+confint.qglm <- function(
+  object,
+  parm,
+  level = 0.95,
+  method = NULL,
+  vcov = NULL,
+  cluster = NULL,
+  ...
+) {
   estimates <- object$coefficients
-  columns <- if (missing(parm)) seq_along(estimates) else match_columns(parm, estimates)
+  columns <- if (missing(parm)) {
+    seq_along(estimates)
+  } else {
+    match_columns(parm, estimates)
+  }
   covariance <- fit_covariance(object, vcov, cluster)
   method <- method %||% if (covariance$type == "model") "profile" else "wald"
-  if (identical(method, "Wald")) method <- "wald"
+  if (identical(method, "Wald")) {
+    method <- "wald"
+  }
   if (check_choice(method, "method", c("profile", "wald")) == "wald") {
     errors <- sqrt(diag(coefficient_covariance(object, covariance$matrix)))
-    return(wald_interval(estimates, errors, covariance$df, level)[columns, , drop = FALSE])
+    return(wald_interval(estimates, errors, covariance$df, level)[
+      columns,
+      ,
+      drop = FALSE
+    ])
   }
   cutoff <- two_sided_quantile(level, dispersion_df(object))
   ends <- with_fit_source(object, function(source) {
@@ -36,7 +54,9 @@ confint.qglm <- function(object, parm, level = 0.95, method = NULL, vcov = NULL,
     each_refit(columns, function(j) profile_interval(profile, j))
   })
   matrix(
-    as.double(unlist(ends)), ncol = 2L, byrow = TRUE,
+    as.double(unlist(ends)),
+    ncol = 2L,
+    byrow = TRUE,
     dimnames = list(names(estimates)[columns], interval_labels(level))
   )
 }
@@ -90,7 +110,9 @@ new_profile <- function(fit, source, cutoff) {
 
 profile_interval <- function(profile, j) {
   estimate <- profile$estimates[j]
-  if (profile$model$aliased[j] || !is.finite(profile$cutoff * profile$dispersion)) {
+  if (
+    profile$model$aliased[j] || !is.finite(profile$cutoff * profile$dispersion)
+  ) {
     return(c(NA, NA))
   }
   if (is.na(estimate)) {
@@ -103,11 +125,22 @@ profile_interval <- function(profile, j) {
   if (error == 0) {
     return(c(estimate, estimate))
   }
-  vapply(c(-error, error), function(unit) {
-    excess <- function(z) profile_excess(profile, j, estimate + z * unit)
-    z <- find_root(excess, 0, -profile$cutoff, profile$cutoff, c(0, farthest), 1e-5)
-    estimate + unit * if (z < farthest) z else Inf
-  }, 0)
+  vapply(
+    c(-error, error),
+    function(unit) {
+      excess <- function(z) profile_excess(profile, j, estimate + z * unit)
+      z <- find_root(
+        excess,
+        0,
+        -profile$cutoff,
+        profile$cutoff,
+        c(0, farthest),
+        1e-5
+      )
+      estimate + unit * if (z < farthest) z else Inf
+    },
+    0
+  )
 }
 
 # In standard errors: an end beyond this is taken to be infinite.
@@ -116,11 +149,15 @@ farthest <- 1e8
 # The finite end for a coefficient whose estimate is infinite.
 diverging_end <- function(profile, j) {
   problem <- profile$problem
-  if (profile$dispersion == 0 || has_infinite_deviance(problem$engine, problem$source$survey)) {
+  if (
+    profile$dispersion == 0 ||
+      has_infinite_deviance(problem$engine, problem$source$survey)
+  ) {
     return(NA)
   }
   source <- problem$source
-  unit <- -sign(profile$estimates[j]) * ranked_basis(source, problem$engine)$scale[j]
+  unit <- -sign(profile$estimates[j]) *
+    ranked_basis(source, problem$engine)$scale[j]
   excess <- function(z) profile_excess(profile, j, z * unit)
   unit * find_root(excess, 0, excess(0), 1, c(-farthest, farthest), 1e-7)
 }
@@ -148,6 +185,9 @@ profile_excess <- function(profile, j, value) {
 
 move_to_offset <- function(chunk, j, value) {
   column <- pick_columns(with_rows(chunk, NULL), j)
-  chunk$offset <- linear_predictor(column, list(basis = one_column_basis, coordinates = value))
+  chunk$offset <- linear_predictor(
+    column,
+    list(basis = one_column_basis, coordinates = value)
+  )
   chunk
 }

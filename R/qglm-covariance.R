@@ -94,8 +94,14 @@ unmasked_covariance <- function(basis, covariance) {
 #' sqrt(diag(vcov(fit, type = "HC3")))
 #' sqrt(diag(vcov(fit, type = "CR2", cluster = ~Chick)))
 #' @export
-vcov.qglm <- function(object, complete = TRUE, type = NULL, cluster = NULL,
-                      dispersion = NULL, ...) {
+vcov.qglm <- function(
+  object,
+  complete = TRUE,
+  type = NULL,
+  cluster = NULL,
+  dispersion = NULL,
+  ...
+) {
   covariance <- fit_covariance(object, type, cluster, dispersion)
   kept <- check_flag(complete, "complete") | !object$aliased
   coefficient_covariance(object, covariance$matrix)[kept, kept, drop = FALSE]
@@ -121,7 +127,12 @@ check_covariance_type <- function(type, name, has_cluster) {
 #' @return A list of its `type`, its `matrix` in the fit's basis, and the `df`
 #'   of tests: one number, or with `clusters` one per coefficient.
 #' @noRd
-fit_covariance <- function(fit, type = NULL, cluster = NULL, dispersion = NULL) {
+fit_covariance <- function(
+  fit,
+  type = NULL,
+  cluster = NULL,
+  dispersion = NULL
+) {
   own <- covariance_type(fit)
   if (is.null(type)) {
     type <- if (!is.null(cluster) && !is_clustered(own)) {

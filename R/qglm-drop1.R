@@ -43,9 +43,19 @@ drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
     models <- each_refit(dropped, function(term) {
       refit(problem, which(source$assign != term))
     })
-    tests <- each_refit(models, function(model) nested_test(problem, model, full, selection))
+    tests <- each_refit(models, function(model) {
+      nested_test(problem, model, full, selection)
+    })
     selection$reference <- reference
-    single_term_table(object, problem, c(list(full), models), tests, selection, labels[dropped], "deletions")
+    single_term_table(
+      object,
+      problem,
+      c(list(full), models),
+      tests,
+      selection,
+      labels[dropped],
+      "deletions"
+    )
   })
 }
 
@@ -68,14 +78,28 @@ add1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
     models <- each_refit(match_terms(scope, wider), function(term) {
       refit(problem, union(base$columns, which(source$assign == term)))
     })
-    tests <- each_refit(models, function(model) nested_test(problem, base, model, selection))
-    single_term_table(object, problem, c(list(base), models), tests, selection, scope, "additions")
+    tests <- each_refit(models, function(model) {
+      nested_test(problem, base, model, selection)
+    })
+    single_term_table(
+      object,
+      problem,
+      c(list(base), models),
+      tests,
+      selection,
+      scope,
+      "additions"
+    )
   })
 }
 
 # The fit's formula with more terms. Labels are deparsed terms, as in add1().
 with_terms <- function(fit, labels) {
-  more <- rethrow(reformulate(c(".", labels)), "bad_argument", "`scope` cannot be read")
+  more <- rethrow(
+    reformulate(c(".", labels)),
+    "bad_argument",
+    "`scope` cannot be read"
+  )
   update.formula(fit_terms(fit), more)
 }
 
@@ -88,8 +112,11 @@ match_terms <- function(labels, terms) {
     })
   }
   wanted <- rethrow(
-    lapply(labels, function(label) unlist(variables(terms(reformulate(label))))),
-    "bad_argument", "`scope` cannot be read"
+    lapply(labels, function(label) {
+      unlist(variables(terms(reformulate(label))))
+    }),
+    "bad_argument",
+    "`scope` cannot be read"
   )
   match(wanted, variables(terms))
 }
@@ -110,7 +137,14 @@ plan_selection <- function(fit, scale, test, k) {
   known <- if (check_number(scale, "scale", 0) > 0) scale
   reference <- search_reference()
   plan <- plan_test(fit, test %||% if (!is.null(reference)) "none", known)
-  c(plan, list(k = check_number(k, "k", 0), reference = reference, searching = !is.null(reference)))
+  c(
+    plan,
+    list(
+      k = check_number(k, "k", 0),
+      reference = reference,
+      searching = !is.null(reference)
+    )
+  )
 }
 
 #' The largest model of the call to step() or stepAIC() that is under way
@@ -141,12 +175,28 @@ search_reference <- function() {
   suppressWarnings(eval(call, environment(first$terms)), "quasifit_warning")
 }
 
-likelihood_families <- c("binomial", "poisson", "gaussian", "Gamma", "inverse.gaussian")
+likelihood_families <- c(
+  "binomial",
+  "poisson",
+  "gaussian",
+  "Gamma",
+  "inverse.gaussian"
+)
 
-single_term_table <- function(fit, problem, models, tests, selection, labels, kind) {
+single_term_table <- function(
+  fit,
+  problem,
+  models,
+  tests,
+  selection,
+  labels,
+  kind
+) {
   tests <- do.call(rbind, c(list(no_test), tests))
   criterion <- selection_criterion(fit, problem, models, selection)
-  if (selection$searching) names(criterion) <- "AIC"
+  if (selection$searching) {
+    names(criterion) <- "AIC"
+  }
   scaled <- !is.null(selection$dispersion) || estimates_dispersion(fit)
   statistics <- if (scaled) {
     c(F = "F value", LRT = "scaled dev.", Rao = "scaled Rao sc.")
@@ -160,7 +210,11 @@ single_term_table <- function(fit, problem, models, tests, selection, labels, ki
       test_columns(tests, selection, statistics)
     ),
     c("<none>", labels),
-    c(paste0("Single term ", kind, "\n"), paste("Model:", model_label(fit)), test_heading(fit, selection))
+    c(
+      paste0("Single term ", kind, "\n"),
+      paste("Model:", model_label(fit)),
+      test_heading(fit, selection)
+    )
   )
 }
 
@@ -170,7 +224,13 @@ selection_criterion <- function(fit, problem, models, selection) {
   rank <- elements(models, "rank")
   engine <- problem$engine
   if (engine$likelihood %in% c("gaussian", "Gamma", "inverse.gaussian")) {
-    misfit <- vapply(models, minus_twice_log_likelihood, 0, chunk = problem$source, engine = engine)
+    misfit <- vapply(
+      models,
+      minus_twice_log_likelihood,
+      0,
+      chunk = problem$source,
+      engine = engine
+    )
     return(list(AIC = misfit + selection$k * rank))
   }
   if (!is.na(fit$aic) && is.null(selection$dispersion)) {
@@ -190,6 +250,8 @@ extractAIC.qglm <- function(fit, scale = 0, k = 2, ...) {
     problem <- fit_problem(fit, source, selection$reference$family)
     selection_criterion(fit, problem, list(own_model(fit, problem)), selection)
   })
-  if (is.na(criterion[[1L]])) abort_no_qaic(selection$reference)
+  if (is.na(criterion[[1L]])) {
+    abort_no_qaic(selection$reference)
+  }
   c(fit$rank, criterion[[1L]])
 }

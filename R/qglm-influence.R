@@ -46,7 +46,11 @@ hatvalues.qglm <- function(model, ...) counted_only(model, leverages(model), 0)
 
 #' @rdname influence.qglm
 #' @export
-cooks.distance.qglm <- function(model, infl = influence(model, do.coef = FALSE), ...) {
+cooks.distance.qglm <- function(
+  model,
+  infl = influence(model, do.coef = FALSE),
+  ...
+) {
   # The rank counts coefficients that diverge.
   model$rank <- sum(!model$core$basis$aliased)
   getS3method("cooks.distance", "glm")(model, infl, ...)
@@ -81,7 +85,10 @@ leverages <- function(fit) {
 #' @noRd
 coefficient_changes <- function(fit, deleted) {
   basis <- fit$core$basis
-  per_coordinate <- t(core_to_coefficients(basis, inverse_information(fit$core)))
+  per_coordinate <- t(core_to_coefficients(
+    basis,
+    inverse_information(fit$core)
+  ))
   chunk <- with_rows(fit_chunk(fit), NULL)
   changes <- core_multiply(chunk, basis, per_coordinate, runtime()) *
     (sqrt(fit$weights) * deleted)

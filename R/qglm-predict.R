@@ -40,16 +40,30 @@ predict.qglm <- function(
   ...
 ) {
   type <- check_choice(type, "type", c("link", "response", "terms"))
-  bounded <- check_choice(interval, "interval", c("none", "confidence")) != "none"
+  bounded <- check_choice(interval, "interval", c("none", "confidence")) !=
+    "none"
   covariance <- if (check_flag(se.fit, "se.fit") || bounded) {
     fit_covariance(object, dispersion = dispersion)
   }
-  rows <- predicted_rows(object, newdata, na.action, !is.null(covariance) || type == "terms")
+  rows <- predicted_rows(
+    object,
+    newdata,
+    na.action,
+    !is.null(covariance) || type == "terms"
+  )
   result <- if (type == "terms") {
-    if (bounded) abort("unsupported", "Terms have no `interval`: use `se.fit`.")
+    if (bounded) {
+      abort("unsupported", "Terms have no `interval`: use `se.fit`.")
+    }
     predict_terms(object, rows, covariance, terms)
   } else {
-    predict_means(object, rows, covariance, type == "response", if (bounded) level)
+    predict_means(
+      object,
+      rows,
+      covariance,
+      type == "response",
+      if (bounded) level
+    )
   }
   result <- lapply(result, function(x) napredict(rows$na.action, x))
   attr(result$fit, "constant") <- if (type == "terms") mean_predictor(object)
@@ -65,7 +79,9 @@ predicted_rows <- function(fit, newdata, na.action, with_design) {
     need_rows(fit)
     rows <- if (with_design) with_rows(fit_chunk(fit), NULL) else list()
     rows[c("eta", "row_names", "na.action")] <- list(
-      as.double(fit$linear.predictors), names(fit$linear.predictors), fit$na.action
+      as.double(fit$linear.predictors),
+      names(fit$linear.predictors),
+      fit$na.action
     )
     return(rows)
   }
@@ -86,15 +102,25 @@ predict_means <- function(fit, rows, covariance, response, level) {
   if (is.null(covariance)) {
     return(list(fit = value))
   }
-  variances <- core_quadratic_forms(rows, fit$core$basis, covariance$matrix, runtime())
+  variances <- core_quadratic_forms(
+    rows,
+    fit$core$basis,
+    covariance$matrix,
+    runtime()
+  )
   error <- replace(sqrt(pmax(variances, 0)), !is.finite(rows$eta), NA)
   if (!is.null(level)) {
     df <- interval_df(fit, rows, covariance)
     ends <- wald_interval(rows$eta, error, df, level)
-    if (response) ends <- mean_interval(engine, rows$eta, ends)
+    if (response) {
+      ends <- mean_interval(engine, rows$eta, ends)
+    }
     value <- cbind(fit = value, lwr = ends[, 1L], upr = ends[, 2L])
   }
-  list(fit = value, se.fit = setNames(error * abs(link$slope %||% 1), rows$row_names))
+  list(
+    fit = value,
+    se.fit = setNames(error * abs(link$slope %||% 1), rows$row_names)
+  )
 }
 
 interval_df <- function(fit, rows, covariance) {
@@ -126,12 +152,20 @@ predict_terms <- function(fit, rows, covariance, wanted) {
   labels <- attr(fit_terms(fit), "term.labels")
   x <- sweep(dense_design(rows), 2L, term_centres(fit))
   by_term <- function(f) {
-    values <- vapply(seq_along(labels), function(term) {
-      columns <- which(rows$assign == term & !fit$aliased)
-      f(x[, columns, drop = FALSE], columns)
-    }, numeric(rows$n))
+    values <- vapply(
+      seq_along(labels),
+      function(term) {
+        columns <- which(rows$assign == term & !fit$aliased)
+        f(x[, columns, drop = FALSE], columns)
+      },
+      numeric(rows$n)
+    )
     values <- matrix(values, rows$n, dimnames = list(rows$row_names, labels))
-    rethrow(values[, wanted %||% TRUE, drop = FALSE], "bad_argument", "`terms` are not all in the model")
+    rethrow(
+      values[, wanted %||% TRUE, drop = FALSE],
+      "bad_argument",
+      "`terms` are not all in the model"
+    )
   }
   result <- list(fit = by_term(function(x, j) x %*% fit$coefficients[j]))
   if (!is.null(covariance)) {

@@ -7,9 +7,16 @@
 #' @noRd
 fit_problem <- function(fit, source, family = fit$family) {
   control <- as.list(fit[["control"]])
-  settings <- fit_settings(control[intersect(names(control), c("epsilon", "maxit"))])
+  settings <- fit_settings(control[intersect(
+    names(control),
+    c("epsilon", "maxit")
+  )])
   settings$delta <- fit$penalty_weight
-  new_problem(reweigh(source, fit$family, family), family_engine(family), settings)
+  new_problem(
+    reweigh(source, fit$family, family),
+    family_engine(family),
+    settings
+  )
 }
 
 #' Fit some of a problem's columns
@@ -20,7 +27,10 @@ fit_problem <- function(fit, source, family = fit$family) {
 refit <- function(problem, columns, start = NULL, held = 0L) {
   problem$source <- modify_chunks(problem$source, pick_columns, columns)
   problem$settings$held <- held
-  c(describe_solution(problem, solve_problem(problem, start)), list(columns = columns))
+  c(
+    describe_solution(problem, solve_problem(problem, start)),
+    list(columns = columns)
+  )
 }
 
 pick_columns <- function(chunk, columns) {
@@ -32,7 +42,13 @@ pick_columns <- function(chunk, columns) {
 describe_solution <- function(problem, solution) {
   core <- solution[c("basis", "coordinates", "information")]
   engine <- problem$engine
-  totals <- fitted_rows(solution$source, engine, core, only_totals, problem$options)
+  totals <- fitted_rows(
+    solution$source,
+    engine,
+    core,
+    only_totals,
+    problem$options
+  )
   model <- list(
     family = engine$family,
     survey = problem$source$survey,
@@ -45,7 +61,12 @@ describe_solution <- function(problem, solution) {
   )
   if (!is.null(model$separation) && engine$variance$support == "real") {
     model$deviance <- model$deviance +
-      sum_chunks(problem$source, deviance_beyond_limit, engine, model$separation)
+      sum_chunks(
+        problem$source,
+        deviance_beyond_limit,
+        engine,
+        model$separation
+      )
   }
   model$df.residual <- unseparated_count(model) - sum(!core$basis$aliased)
   model
@@ -64,7 +85,17 @@ own_model <- function(fit, problem = NULL) {
   if (!is.null(problem) && !same_parameter(problem$engine$family, fit$family)) {
     return(refit(problem, columns))
   }
-  kept <- c("family", "survey", "core", "separation", "aliased", "rank", "deviance", "pearson", "df.residual")
+  kept <- c(
+    "family",
+    "survey",
+    "core",
+    "separation",
+    "aliased",
+    "rank",
+    "deviance",
+    "pearson",
+    "df.residual"
+  )
   c(unclass(fit)[kept], list(columns = columns))
 }
 
@@ -76,7 +107,8 @@ penalised_deviance <- function(problem, model) {
   basis <- model$core$basis
   live <- !basis$aliased
   information <- model$core$information[live, live, drop = FALSE]
-  log_determinant <- determinant(information)$modulus[[1L]] - 2 * sum(log(basis$scale[live]))
+  log_determinant <- determinant(information)$modulus[[1L]] -
+    2 * sum(log(basis$scale[live]))
   model$deviance - 2 * delta * log_determinant
 }
 
@@ -93,14 +125,30 @@ plan_test <- function(fit, test, dispersion = NULL) {
   type <- if (is.null(dispersion)) covariance_type(fit) else "model"
   if (is.null(test)) {
     estimated <- is.null(dispersion) && estimates_dispersion(fit)
-    test <- if (type != "model") "Wald" else if (estimated) "F" else "LRT"
+    test <- if (type != "model") {
+      "Wald"
+    } else if (estimated) {
+      "F"
+    } else {
+      "LRT"
+    }
   }
-  if (isFALSE(test)) test <- "none"
-  test <- check_choice(test, "test", c("F", "Chisq", "LRT", "Rao", "Wald", "none"))
+  if (isFALSE(test)) {
+    test <- "none"
+  }
+  test <- check_choice(
+    test,
+    "test",
+    c("F", "Chisq", "LRT", "Rao", "Wald", "none")
+  )
   if (test == "Rao" && fit$delta > 0) {
     abort("unsupported", "A penalised fit has no score test: use another `test`.")
   }
-  list(test = if (test == "Chisq") "LRT" else test, dispersion = dispersion, vcov = type)
+  list(
+    test = if (test == "Chisq") "LRT" else test,
+    dispersion = dispersion,
+    vcov = type
+  )
 }
 
 #' Test a model against a larger one
@@ -119,7 +167,11 @@ nested_test <- function(problem, small, large, plan, scaler = large) {
   } else if (plan$test == "Wald") {
     nested_wald_test(problem, small, large, plan)
   } else {
-    change <- if (plan$test == "Rao") score_statistic(problem, small, large) else drop
+    change <- if (plan$test == "Rao") {
+      score_statistic(problem, small, large)
+    } else {
+      drop
+    }
     scale <- test_scale(scaler, plan)
     f_test(change / df / scale[1L], df, scale[2L])
   }
@@ -131,7 +183,11 @@ test_scale <- function(model, plan) {
   if (!is.null(plan$dispersion)) {
     return(c(plan$dispersion, Inf))
   }
-  if (plan$test == "F") c(pearson_dispersion(model), model$df.residual) else c(dispersion.qglm(model), Inf)
+  if (plan$test == "F") {
+    c(pearson_dispersion(model), model$df.residual)
+  } else {
+    c(dispersion.qglm(model), Inf)
+  }
 }
 
 # Penalised fits are compared under one penalty, that of the larger model
@@ -147,7 +203,10 @@ deviance_drop <- function(problem, small, large) {
   if (escapes_without_bound(problem, small, large)) {
     return(Inf)
   }
-  max(penalised_deviance(problem, small) - penalised_deviance(problem, large), 0)
+  max(
+    penalised_deviance(problem, small) - penalised_deviance(problem, large),
+    0
+  )
 }
 
 # If a row's deviance is infinite at every finite fit, separating it gains an
@@ -183,9 +242,20 @@ score_statistic <- function(problem, small, large) {
   columns <- union(small$columns, large$columns)
   source <- modify_chunks(unseparated(source, small), pick_columns, columns)
   basis <- ranked_basis(source, problem$engine)
-  start <- c(finite_coefficients(small), numeric(length(columns) - length(small$columns)))
-  at <- summarise_at(source, problem$engine, basis, drop(core_to_coordinates(basis, start)))
-  sum(at$score * core_invert(at$information, basis$aliased, runtime()) %*% at$score)
+  start <- c(
+    finite_coefficients(small),
+    numeric(length(columns) - length(small$columns))
+  )
+  at <- summarise_at(
+    source,
+    problem$engine,
+    basis,
+    drop(core_to_coordinates(basis, start))
+  )
+  sum(
+    at$score *
+      core_invert(at$information, basis$aliased, runtime()) %*% at$score
+  )
 }
 
 ranked_basis <- function(source, engine) {
@@ -204,9 +274,14 @@ test_columns <- function(tests, plan, labels) {
   }
   tests <- as.data.frame(tests)
   label <- labels[if (plan$test == "Wald") "F" else plan$test]
-  columns <- switch(plan$test,
+  columns <- switch(
+    plan$test,
     F = list(tests$statistic, `Pr(>F)` = tests$p.value),
-    Wald = list(tests$statistic, `Den Df` = tests$df2, `Pr(>F)` = tests$p.value),
+    Wald = list(
+      tests$statistic,
+      `Den Df` = tests$df2,
+      `Pr(>F)` = tests$p.value
+    ),
     list(tests$statistic * tests$df, `Pr(>Chi)` = tests$p.value)
   )
   names(columns)[1L] <- label
@@ -219,7 +294,11 @@ no_test <- c(df = NA_real_, drop = NA, statistic = NA, df2 = NA, p.value = NA)
 #' @param heading Character: the lines above the table.
 #' @noRd
 anova_table <- function(columns, rows, heading) {
-  table <- data.frame(lapply(columns, unname), row.names = rows, check.names = FALSE)
+  table <- data.frame(
+    lapply(columns, unname),
+    row.names = rows,
+    check.names = FALSE
+  )
   structure(table, heading = c(heading, ""), class = c("anova", "data.frame"))
 }
 

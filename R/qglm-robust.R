@@ -14,19 +14,31 @@ robust_covariance <- function(model, source, type, contrasts = NULL) {
     sandwich <- cluster_sandwich(model, source, type)
     estimate <- sandwich_estimate(sandwich, contrasts)
     return(list(
-      type = type, matrix = estimate$covariance, df = estimate$df,
-      clusters = sandwich$clusters, sandwich = sandwich
+      type = type,
+      matrix = estimate$covariance,
+      df = estimate$df,
+      clusters = sandwich$clusters,
+      sandwich = sandwich
     ))
   }
   inverse <- inverse_information(model$core)
   meat <- sum_chunks(
-    unseparated(source, model), row_meat, fit_engine(model), model$core,
-    inverse, c(HC0 = 0, HC1 = 0, HC2 = 1, HC3 = 2)[[type]], dispersion.qglm(model)
+    unseparated(source, model),
+    row_meat,
+    fit_engine(model),
+    model$core,
+    inverse,
+    c(HC0 = 0, HC1 = 0, HC2 = 1, HC3 = 2)[[type]],
+    dispersion.qglm(model)
   )
   if (type == "HC1") {
     meat <- meat * unseparated_count(model) / model$df.residual
   }
-  list(type = type, matrix = inverse %*% meat %*% inverse, df = dispersion_df(model))
+  list(
+    type = type,
+    matrix = inverse %*% meat %*% inverse,
+    df = dispersion_df(model)
+  )
 }
 
 unseparated_count <- function(model) {
@@ -68,7 +80,12 @@ row_meat <- function(chunk, engine, core, inverse, power, dispersion) {
 # The outputs of core_fitted() that residual diagnostics need.
 residual_values <- c(FALSE, TRUE, TRUE, TRUE, FALSE)
 
-row_leverage <- function(chunk, core, weights, inverse = inverse_information(core)) {
+row_leverage <- function(
+  chunk,
+  core,
+  weights,
+  inverse = inverse_information(core)
+) {
   weights * core_quadratic_forms(chunk, core$basis, inverse, runtime())
 }
 
@@ -98,7 +115,12 @@ least_squares <- list(
 
 # The score and the expected information.
 summarise_at <- function(source, engine, basis, coordinates) {
-  request <- list(basis = basis, coordinates = coordinates, curvature = 1, origin = 0)
+  request <- list(
+    basis = basis,
+    coordinates = coordinates,
+    curvature = 1,
+    origin = 0
+  )
   sum_chunks(source, summarise_chunk, engine, request)
 }
 
@@ -161,7 +183,11 @@ least_df <- function(fit, covariance = fit_covariance(fit)) {
 #' @param source The rows of `model`.
 #' @noRd
 testing_covariance <- function(model, source, type) {
-  if (type == "model") model_covariance(model) else robust_covariance(model, source, type)
+  if (type == "model") {
+    model_covariance(model)
+  } else {
+    robust_covariance(model, source, type)
+  }
 }
 
 #' The Wald test that contrasts are zero
@@ -173,14 +199,20 @@ testing_covariance <- function(model, source, type) {
 wald_test <- function(model, covariance, contrasts) {
   wanted <- c("statistic", "df2", "p.value")
   if (!is.null(covariance$sandwich) && ncol(contrasts) > 0L) {
-    return(cluster_wald_test(covariance$sandwich, covariance$matrix, contrasts)[wanted])
+    return(cluster_wald_test(covariance$sandwich, covariance$matrix, contrasts)[
+      wanted
+    ])
   }
   known <- cluster_wald_test(model, covariance$matrix, contrasts, df = Inf)
   f_test(known[["statistic"]], ncol(contrasts), covariance$df[1L])
 }
 
 f_test <- function(statistic, df1, df2) {
-  p <- if (isTRUE(df1 > 0 && df2 > 0)) pf(statistic, df1, df2, lower.tail = FALSE) else NA
+  p <- if (isTRUE(df1 > 0 && df2 > 0)) {
+    pf(statistic, df1, df2, lower.tail = FALSE)
+  } else {
+    NA
+  }
   c(statistic = statistic, df2 = df2, p.value = p)
 }
 

@@ -9,9 +9,13 @@
 with_fit_source <- function(fit, action, changes = list()) {
   if (!is.null(fit[["parts"]])) {
     model <- stored_model(fit, changes)
-    return(with_parts_source(model, family_engine(fit$family), function(source) {
-      action(check_same_rows(source, fit, changes))
-    }))
+    return(with_parts_source(
+      model,
+      family_engine(fit$family),
+      function(source) {
+        action(check_same_rows(source, fit, changes))
+      }
+    ))
   }
   if (length(changes) == 0L) {
     return(action(fit_chunk(fit)))

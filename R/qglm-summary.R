@@ -14,8 +14,14 @@
 #' summary(fit)
 #' summary(fit, vcov = "HC3")
 #' @export
-summary.qglm <- function(object, dispersion = NULL, correlation = FALSE,
-                         vcov = NULL, cluster = NULL, ...) {
+summary.qglm <- function(
+  object,
+  dispersion = NULL,
+  correlation = FALSE,
+  vcov = NULL,
+  cluster = NULL,
+  ...
+) {
   estimated <- is.null(dispersion) && estimates_dispersion(object)
   covariance <- fit_covariance(object, vcov, cluster, dispersion)
   kept <- !object$aliased
@@ -81,8 +87,11 @@ wald_table <- function(estimate, error, df) {
 covariance_note <- function(covariance) {
   if (!is.null(covariance$clusters)) {
     paste0(
-      "Standard errors are cluster-robust (", covariance$type, ", ",
-      covariance$clusters, " clusters), with Satterthwaite's df."
+      "Standard errors are cluster-robust (",
+      covariance$type,
+      ", ",
+      covariance$clusters,
+      " clusters), with Satterthwaite's df."
     )
   } else if (covariance$type != "model") {
     paste0("Standard errors are robust (", covariance$type, ").")
@@ -198,9 +207,19 @@ print.summary.qglm <- function(
   if (any(is.finite(x$coefficients[, 1L]))) {
     table <- x$coefficients
     if (is_clustered(x$vcov)) {
-      table <- cbind(table, df = round(x$test.df, 1L))[, c(1:2, 5L, 3:4), drop = FALSE]
+      table <- cbind(table, df = round(x$test.df, 1L))[,
+        c(1:2, 5L, 3:4),
+        drop = FALSE
+      ]
     }
-    printCoefmat(table, digits = digits, cs.ind = 1:2, tst.ind = ncol(table) - 1L, na.print = "NA", ...)
+    printCoefmat(
+      table,
+      digits = digits,
+      cs.ind = 1:2,
+      tst.ind = ncol(table) - 1L,
+      na.print = "NA",
+      ...
+    )
   } else {
     print(x$coefficients)
   }

@@ -150,11 +150,19 @@ qglm <- function(
     if (type != "model") {
       fit$covariance <- chosen_covariance(fit, source, engine$family, type)
     }
-    c(fit, list(
-      call = call, formula = formula, terms = terms, control = control,
-      method = "qglm_fit", contrasts = source$contrasts,
-      xlevels = source$xlevels, assign = source$assign
-    ))
+    c(
+      fit,
+      list(
+        call = call,
+        formula = formula,
+        terms = terms,
+        control = control,
+        method = "qglm_fit",
+        contrasts = source$contrasts,
+        xlevels = source$xlevels,
+        assign = source$assign
+      )
+    )
   }
   fit <- if (inherits(given$data, "data_parts")) {
     fit_in_parts(given, engine, fit_rows)
@@ -197,10 +205,13 @@ fit_in_memory <- function(given, engine, fit_rows, keep) {
 # A cluster's connections cannot be saved, so then the call finds the parts.
 fit_in_parts <- function(given, engine, fit_rows) {
   with_parts_source(given, engine, function(source) {
-    c(fit_rows(source, source$terms), list(
-      parts = if (is.null(given$data$cluster)) given$data else TRUE,
-      omitted = source$omitted
-    ))
+    c(
+      fit_rows(source, source$terms),
+      list(
+        parts = if (is.null(given$data$cluster)) given$data else TRUE,
+        omitted = source$omitted
+      )
+    )
   })
 }
 

@@ -13,12 +13,16 @@ find_root <- function(f, x, value, step, limits, tolerance) {
   bracket <- c(-Inf, Inf)
   move <- -sign(value) * abs(step)
   for (round in 1:200) {
-    if (value == 0) break
+    if (value == 0) {
+      break
+    }
     bracket[1L + (value > 0)] <- x
     target <- x + move
     inside <- target > bracket[1L] && target < bracket[2L]
     # Regular bisection ensures progress where the secant creeps.
-    if (all(is.finite(bracket)) && (!inside || (round > 8L && round %% 2L == 0L))) {
+    if (
+      all(is.finite(bracket)) && (!inside || (round > 8L && round %% 2L == 0L))
+    ) {
       target <- mean(bracket)
     }
     target <- min(max(target, limits[1L]), limits[2L])

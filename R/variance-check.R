@@ -36,17 +36,25 @@ check_variance <- function(fit, bins = 5, level = 0.95) {
 #' @noRd
 standardised_rows <- function(model, chunk) {
   chunk <- unseparated(chunk, model)
-  values <- core_fitted(chunk, fit_engine(model), model$core, residual_values, runtime())
+  values <- core_fitted(
+    chunk,
+    fit_engine(model),
+    model$core,
+    residual_values,
+    runtime()
+  )
   leverage <- row_leverage(chunk, model$core, values$weights)
   kept <- leverage <= full_leverage
   if (!any(kept) || model$pearson == 0) {
     abort("exact_fit", "The model fits exactly, so it has no residuals to check.")
   }
-  pearson <- sqrt(values$weights) * abs(values$residuals) *
+  pearson <- sqrt(values$weights) *
+    abs(values$residuals) *
     sign(in_use(chunk, "y") - values$mu)
   list(
     fitted = values$mu[kept],
-    residual = pearson[kept] / sqrt(dispersion.qglm(model) * (1 - leverage[kept]))
+    residual = pearson[kept] /
+      sqrt(dispersion.qglm(model) * (1 - leverage[kept]))
   )
 }
 

@@ -70,12 +70,18 @@ usual_families <- function(fit, source) {
     trials <- unique(unlist(map_chunks(source, distinct_trials)))
     return(c(
       list(binomial = quasibinomial(link), Wedderburn = quasi_wedderburn(link)),
-      if (counts && length(trials) > 1L) list(Williams = quasi_williams(NULL, link))
+      if (counts && length(trials) > 1L) {
+        list(Williams = quasi_williams(NULL, link))
+      }
     ))
   }
   c(
     if (support == "real") list(constant = quasi_power(0, link)),
-    list(mu = quasi_power(1, link), `mu^2` = quasi_power(2, link), `mu^p` = quasi_power(NULL, link)),
+    list(
+      mu = quasi_power(1, link),
+      `mu^2` = quasi_power(2, link),
+      `mu^p` = quasi_power(NULL, link)
+    ),
     if (counts) list(`mu + mu^2/k` = quasi_negbin(NULL, link))
   )
 }

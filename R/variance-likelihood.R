@@ -34,7 +34,10 @@ variance_likelihoods <- function(model, source) {
     sum_chunks(source, count_fractions, engine$variance$support) == 0
   logs <- sum_chunks(source, log_variances, engine, model$core, counts)
   n <- unseparated_count(model)
-  value <- -(n + n * log(2 * pi * c(model$deviance, model$pearson) / n) + logs) / 2
+  value <- -(n +
+    n * log(2 * pi * c(model$deviance, model$pearson) / n) +
+    logs) /
+    2
   if (!is.finite(logs[1L]) || has_infinite_deviance(engine, model$survey)) {
     value[1L] <- NA
   }
@@ -68,7 +71,11 @@ log_variances <- function(chunk, engine, core, counts) {
   } else if (counts) {
     y <- y + 1 / 6
   }
-  variance <- batch_member(engine$family, "variance", engine$variance$size %||% 1L)
+  variance <- batch_member(
+    engine$family,
+    "variance",
+    engine$variance$size %||% 1L
+  )
   at_response <- suppressWarnings(log(
     amendment * variance(y, used_rows(chunk)) / in_use(chunk, "weights", 1)
   ))

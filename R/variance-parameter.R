@@ -39,14 +39,31 @@ set_parameter <- function(family, value) {
 }
 
 # As fit_source(), first estimating the variance's parameter if it is not given.
-fit_estimating <- function(source, engine, settings, start = NULL, intercept = TRUE) {
+fit_estimating <- function(
+  source,
+  engine,
+  settings,
+  start = NULL,
+  intercept = TRUE
+) {
   if (!anyNA(.subset2(engine$family, "parameter"))) {
     return(fit_source(source, engine, settings, start, intercept))
   }
-  if (!is.null(start)) start <- check_start(start, column_count(source))
-  found <- estimate_parameter(list(source = source, engine = engine, settings = settings), start)
+  if (!is.null(start)) {
+    start <- check_start(start, column_count(source))
+  }
+  found <- estimate_parameter(
+    list(source = source, engine = engine, settings = settings),
+    start
+  )
   source <- reweigh(source, engine$family, found$family)
-  fit <- fit_source(source, family_engine(found$family), settings, found$start, intercept)
+  fit <- fit_source(
+    source,
+    family_engine(found$family),
+    settings,
+    found$start,
+    intercept
+  )
   c(fit, list(estimated_parameter = TRUE))
 }
 
@@ -60,7 +77,11 @@ estimate_parameter <- function(problem, start = NULL) {
   family <- problem$engine$family
   search <- parameter_searches[[family$family]]
   survey <- problem$source$survey
-  typical <- if (isTRUE(survey$weighted_sum > 0)) survey$weighted_sum / survey$weight else 1
+  typical <- if (isTRUE(survey$weighted_sum > 0)) {
+    survey$weighted_sum / survey$weight
+  } else {
+    1
+  }
   family_at <- function(x) set_parameter(family, search$value(x, typical))
   equation <- function(x) {
     trial <- family_at(x)
@@ -71,7 +92,14 @@ estimate_parameter <- function(problem, start = NULL) {
     search$equation(solution, trial$engine, x, typical)
   }
   value <- equation(search$first)
-  x <- find_root(equation, search$first, value, min(abs(value), 0.5), search$limits, 1e-7)
+  x <- find_root(
+    equation,
+    search$first,
+    value,
+    min(abs(value), 0.5),
+    search$limits,
+    1e-7
+  )
   found <- family_at(x)
   if (x %in% search$improper) {
     warn(
@@ -102,7 +130,8 @@ parameter_searches <- list(
     family = function(k, link) quasi_negbin(k, link),
     value = function(x, typical) typical * (1 - x) / x,
     equation = function(solution, engine, x, typical) {
-      shape_equation(solution, engine, typical, x) %||% unit_dispersion_equation(solution, engine)
+      shape_equation(solution, engine, typical, x) %||%
+        unit_dispersion_equation(solution, engine)
     },
     first = 0.5,
     limits = c(0, 1 - 1e-6),
@@ -150,7 +179,15 @@ check_residual_df <- function(df) {
 #' @noRd
 shape_equation <- function(solution, engine, typical, share) {
   core <- solution[c("basis", "coordinates", "information")]
-  sums <- sum_chunks(solution$source, shape_sums, engine, core, inverse_information(core), typical, share)
+  sums <- sum_chunks(
+    solution$source,
+    shape_sums,
+    engine,
+    core,
+    inverse_information(core),
+    typical,
+    share
+  )
   df <- check_residual_df(sums[["df"]])
   mean <- sums[["g"]] / df
   spread <- sums[["g2"]] / df - mean^2
@@ -171,7 +208,13 @@ shape_sums <- function(chunk, engine, core, inverse, typical, share) {
     excess / (1 + share * excess)
   }
   free_g <- free * g
-  c(df = sum(free), g = sum(free_g), g2 = sum(free_g * g), r2 = values$pearson, r2g = sum(squares * g))
+  c(
+    df = sum(free),
+    g = sum(free_g),
+    g2 = sum(free_g * g),
+    r2 = values$pearson,
+    r2g = sum(squares * g)
+  )
 }
 
 # Zero for every other family, and while rho is unknown.
@@ -185,17 +228,25 @@ williams_rho <- function(family) {
 #' @param from,to Families.
 #' @noRd
 reweigh <- function(source, from, to) {
-  if (!"quasi_williams" %in% c(from$family, to$family) || same_parameter(from, to)) {
+  if (
+    !"quasi_williams" %in% c(from$family, to$family) || same_parameter(from, to)
+  ) {
     return(source)
   }
-  source <- modify_chunks(source, reweigh_chunk, williams_rho(from), williams_rho(to))
+  source <- modify_chunks(
+    source,
+    reweigh_chunk,
+    williams_rho(from),
+    williams_rho(to)
+  )
   source$survey <- add_surveys(map_chunks(source, survey_response))
   source
 }
 
 reweigh_chunk <- function(chunk, from, to) {
   if (!is.null(chunk$weights)) {
-    chunk$trials <- chunk$trials %||% if (from == 0) chunk$weights else rep(1, chunk$n)
+    chunk$trials <- chunk$trials %||%
+      if (from == 0) chunk$weights else rep(1, chunk$n)
     others <- chunk$trials - 1
     chunk$weights <- chunk$weights * (1 + others * from) / (1 + others * to)
   }

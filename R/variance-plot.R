@@ -48,11 +48,21 @@ plot.variance_check <- function(x, ...) {
     type = "n"
   )
   plot_with(x$fitted, x$ratio, defaults, list(...))
-  graphics::polygon(c(x$fitted, rev(x$fitted)), c(x$lower, rev(x$upper)), col = "grey88", border = NA)
+  graphics::polygon(
+    c(x$fitted, rev(x$fitted)),
+    c(x$lower, rev(x$upper)),
+    col = "grey88",
+    border = NA
+  )
   graphics::abline(h = 1, lty = 3)
   outside <- band_side(x) != 0
   graphics::lines(x$fitted, x$ratio)
-  graphics::points(x$fitted, x$ratio, pch = ifelse(outside, 17, 19), col = ifelse(outside, "firebrick", "black"))
+  graphics::points(
+    x$fitted,
+    x$ratio,
+    pch = ifelse(outside, 17, 19),
+    col = ifelse(outside, "firebrick", "black")
+  )
   invisible(x)
 }
 
@@ -78,7 +88,10 @@ in_panels <- function(items, draw) {
     rows <- ceiling(length(items) / 3)
     old <- graphics::par(c("mfrow", "cex", "mar"))
     on.exit(graphics::par(old))
-    graphics::par(mfrow = c(rows, ceiling(length(items) / rows)), mar = c(4, 4, 3, 1))
+    graphics::par(
+      mfrow = c(rows, ceiling(length(items) / rows)),
+      mar = c(4, 4, 3, 1)
+    )
   }
   lapply(items, draw)
 }
@@ -95,7 +108,10 @@ plot_standardised <- function(rows, given) {
   n <- length(rows$residual)
   shown <- seq_len(n)
   if (n > 5000L) {
-    shown <- union(order(-abs(rows$residual))[1:500], round(seq(1, n, length.out = 4500L)))
+    shown <- union(
+      order(-abs(rows$residual))[1:500],
+      round(seq(1, n, length.out = 4500L))
+    )
   }
   defaults <- list(
     xlab = "Fitted mean",
@@ -107,5 +123,10 @@ plot_standardised <- function(rows, given) {
   plot_with(rows$fitted[shown], rows$residual[shown], defaults, given)
   graphics::abline(h = 0, lty = 3)
   bin <- equal_bins(rows$fitted, min(20, max(4, n %/% 30)))
-  graphics::lines(bin_means(rows$fitted, bin), bin_means(rows$residual, bin), lwd = 2, col = "firebrick")
+  graphics::lines(
+    bin_means(rows$fitted, bin),
+    bin_means(rows$residual, bin),
+    lwd = 2,
+    col = "firebrick"
+  )
 }

@@ -36,5 +36,9 @@ germination_fit <- function(family = quasi_williams()) {
 }
 
 expect_numbers <- function(actual, expected, tolerance = 1e-7) {
-  expect_close(as.double(unlist(actual)), as.double(unlist(expected)), tolerance)
+  expect_close(
+    as.double(unlist(actual)),
+    as.double(unlist(expected)),
+    tolerance
+  )
 }

@@ -8,10 +8,25 @@ every_kind <- list(fit, robust, clustered, counts)
 
 test_that("broom's tables are those of a glm(), with the fit's covariance", {
   skip_if_not_installed("broom")
-  expect_equal(broom::tidy(fit), as.data.frame(broom::tidy(oracle)), tolerance = 1e-7)
+  expect_equal(
+    broom::tidy(fit),
+    as.data.frame(broom::tidy(oracle)),
+    tolerance = 1e-7
+  )
   expect_numbers(broom::glance(fit)[1:8], broom::glance(oracle))
-  added <- c(".fitted", ".se.fit", ".resid", ".std.resid", ".hat", ".sigma", ".cooksd")
-  expect_numbers(broom::augment(fit, se_fit = TRUE)[added], broom::augment(oracle, se_fit = TRUE)[added])
+  added <- c(
+    ".fitted",
+    ".se.fit",
+    ".resid",
+    ".std.resid",
+    ".hat",
+    ".sigma",
+    ".cooksd"
+  )
+  expect_numbers(
+    broom::augment(fit, se_fit = TRUE)[added],
+    broom::augment(oracle, se_fit = TRUE)[added]
+  )
   for (model in every_kind) {
     table <- tidy(model, conf.int = TRUE, exponentiate = TRUE)
     expect_close(table$p.value, coef(summary(model))[, 4])
@@ -32,9 +47,15 @@ test_that("augment() keeps incomplete and weightless rows in place", {
 test_that("sandwich gives what it gives for a glm()", {
   skip_if_not_installed("sandwich")
   estimators <- list(
-    sandwich::sandwich, sandwich::estfun, sandwich::bread, sandwich::vcovHC, sandwich::vcovHAC, sandwich::vcovOPG,
+    sandwich::sandwich,
+    sandwich::estfun,
+    sandwich::bread,
+    sandwich::vcovHC,
+    sandwich::vcovHAC,
+    sandwich::vcovOPG,
     function(x) sandwich::vcovHC(x, "HC4"),
-    function(x) sandwich::vcovCL(x, rows$id, type = "HC2"),
+    # It warns of any class that it does not know.
+    function(x) suppressWarnings(sandwich::vcovCL(x, rows$id, type = "HC2")),
     function(x) sandwich::vcovCL(x, ~id)
   )
   for (estimator in estimators) {
@@ -42,9 +63,18 @@ test_that("sandwich gives what it gives for a glm()", {
   }
   rows$w[1:5] <- 0
   weightless <- qglm(y ~ x + I(-x) + g, quasipoisson, rows, weights = w)
-  peer <- converged_glm(y ~ x + g, quasipoisson, rows, weights = w, subset = w > 0)
+  peer <- converged_glm(
+    y ~ x + g,
+    quasipoisson,
+    rows,
+    weights = w,
+    subset = w > 0
+  )
   for (type in c("HC1", "HC3", "HC4", "const")) {
-    expect_equal(sandwich::vcovHC(weightless, type), sandwich::vcovHC(peer, type))
+    expect_equal(
+      sandwich::vcovHC(weightless, type),
+      sandwich::vcovHC(peer, type)
+    )
   }
 })
 
@@ -56,10 +86,16 @@ test_that("lmtest gives the tests of summary() and anova()", {
     expect_close(lmtest::coefci(model), wald)
     expect_close(confint(lmtest::coeftest(model)), wald)
     test <- lmtest::waldtest(model, . ~ . - x:g)
-    expect_close(test[2, ncol(test)], drop1(model, test = "Wald")["x:g", "Pr(>F)"])
+    expect_close(
+      test[2, ncol(test)],
+      drop1(model, test = "Wald")["x:g", "Pr(>F)"]
+    )
   }
   expect_close(lmtest::coeftest(fit, vcov(robust)), coef(summary(robust)))
-  expect_close(lmtest::lrtest(counts, update(counts, . ~ . - z))$Chisq[2], drop1(counts)["z", "LRT"])
+  expect_close(
+    lmtest::lrtest(counts, update(counts, . ~ . - z))$Chisq[2],
+    drop1(counts)["z", "LRT"]
+  )
 })
 
 test_that("emmeans gets the fit's covariance and degrees of freedom", {
@@ -68,43 +104,84 @@ test_that("emmeans gets the fit's covariance and degrees of freedom", {
     suppressMessages(emmeans::emmeans(model, "g", at = list(x = 0, z = 0), ...))
   }
   for (model in every_kind) {
-    contrasts <- summary(emmeans::contrast(means(model), "trt.vs.ctrl"), adjust = "none")
-    expect_numbers(contrasts[c(2, 3, 5, 6)], coef(summary(model))[c("gb", "gc"), ])
+    contrasts <- summary(
+      emmeans::contrast(means(model), "trt.vs.ctrl"),
+      adjust = "none"
+    )
+    expect_numbers(
+      contrasts[c(2, 3, 5, 6)],
+      coef(summary(model))[c("gb", "gc"), ]
+    )
   }
-  expect_numbers(summary(means(fit, type = "response"))[2:3], summary(means(oracle, type = "response"))[2:3])
+  expect_numbers(
+    summary(means(fit, type = "response"))[2:3],
+    summary(means(oracle, type = "response"))[2:3]
+  )
   expect_close(summary(means(fit, vcov. = "HC3"))$SE, summary(means(robust))$SE)
-  expect_close(summary(means(fit, vcov. = vcov(robust)))$SE, summary(means(robust))$SE)
+  expect_close(
+    summary(means(fit, vcov. = vcov(robust)))$SE,
+    summary(means(robust))$SE
+  )
   limit <- summary(emmeans::emmeans(separated_fit(), "g", at = list(x = 0)))
   rest <- qglm(y ~ g + x, quasipoisson, separated_rows, subset = g != "b")
   expect_identical(limit$emmean[2], NA_real_)
-  expect_numbers(limit[-2, -1], summary(emmeans::emmeans(rest, "g", at = list(x = 0)))[-1])
+  expect_numbers(
+    limit[-2, -1],
+    summary(emmeans::emmeans(rest, "g", at = list(x = 0)))[-1]
+  )
 })
 
 test_that("car's tests are those of a glm(), or of the fit's covariance", {
   skip_if_not_installed("car")
   for (type in 2:3) {
-    expect_numbers(car::Anova(fit, type)[2:3], car::Anova(oracle, type, "F")[1:4, 3:4], 1e-6)
-    expect_numbers(car::Anova(fit, type, "LR")[c(2, 1, 3)], car::Anova(oracle, type), 1e-6)
-    wald <- suppressMessages(car::Anova(oracle, type, "Wald", vcov. = vcov(robust)))
-    expect_close(car::Anova(robust, type)$`F value`, tail(wald$Chisq / wald$Df, 4))
+    expect_numbers(
+      car::Anova(fit, type)[2:3],
+      car::Anova(oracle, type, "F")[1:4, 3:4],
+      1e-6
+    )
+    expect_numbers(
+      car::Anova(fit, type, "LR")[c(2, 1, 3)],
+      car::Anova(oracle, type),
+      1e-6
+    )
+    wald <- suppressMessages(car::Anova(
+      oracle,
+      type,
+      "Wald",
+      vcov. = vcov(robust)
+    ))
+    expect_close(
+      car::Anova(robust, type)$`F value`,
+      tail(wald$Chisq / wald$Df, 4)
+    )
   }
   for (model in every_kind) {
     test <- car::linearHypothesis(model, c("x:gb", "x:gc"))
     expected <- drop1(model, test = "Wald")["x:g", "Pr(>F)"]
     expect_close(test[2, ncol(test)], expected)
-    expect_close(car::Anova(model, test.statistic = "Wald")["x:g", "Pr(>F)"], expected)
+    expect_close(
+      car::Anova(model, test.statistic = "Wald")["x:g", "Pr(>F)"],
+      expected
+    )
   }
   given <- suppressMessages(car::Anova(fit, vcov. = vcov(robust)))
   expect_close(given$F[1:4], car::Anova(robust)$`F value`)
-  expect_equal(suppressMessages(car::vif(fit)), suppressMessages(car::vif(oracle)))
-  expect_error(car::linearHypothesis(separated_fit(), "x"), class = "quasifit_separation")
+  expect_equal(
+    suppressMessages(car::vif(fit)),
+    suppressMessages(car::vif(oracle))
+  )
+  expect_error(
+    car::linearHypothesis(separated_fit(), "x"),
+    class = "quasifit_separation"
+  )
 })
 
 test_that("multcomp uses t and the fit's covariance", {
   skip_if_not_installed("multcomp")
   for (model in list(fit, robust, counts)) {
     test <- summary(multcomp::glht(model), test = multcomp::univariate())$test
-    expect_close(test$pvalues, coef(summary(model))[, 4], 1e-6)
+    # multcomp rounds the smallest p-values to zero.
+    expect_lt(max(abs(test$pvalues - coef(summary(model))[, 4])), 1e-12)
   }
   additive <- update(clustered, . ~ x + g)
   pairs <- multcomp::glht(additive, multcomp::mcp(g = "Dunnett"))
@@ -117,7 +194,10 @@ test_that("insight reads the fit", {
   skip_if_not_installed("insight")
   for (model in every_kind) {
     expect_close(insight::get_varcov(model), vcov(model))
-    expect_close(insight::get_statistic(model)$Statistic, coef(summary(model))[, 3])
+    expect_close(
+      insight::get_statistic(model)$Statistic,
+      coef(summary(model))[, 3]
+    )
     expect_close(insight::get_df(model, "wald"), min(summary(model)$test.df))
     expect_close(
       as.data.frame(insight::get_predicted(model, ci = 0.95))$SE,
@@ -125,7 +205,10 @@ test_that("insight reads the fit", {
     )
   }
   expect_equal(insight::get_parameters(fit), insight::get_parameters(oracle))
-  expect_identical(insight::find_predictors(fit), insight::find_predictors(oracle))
+  expect_identical(
+    insight::find_predictors(fit),
+    insight::find_predictors(oracle)
+  )
   expect_identical(insight::n_obs(fit), 120L)
 })
 

@@ -1,6 +1,12 @@
 rows <- overdispersed_rows()
 fit <- qglm(y ~ x * g + z, quasipoisson, rows, weights = w, offset = o)
-oracle <- converged_glm(y ~ x * g + z, quasipoisson, rows, weights = w, offset = o)
+oracle <- converged_glm(
+  y ~ x * g + z,
+  quasipoisson,
+  rows,
+  weights = w,
+  offset = o
+)
 
 test_that("sequential tests are glm()'s", {
   expect_numbers(anova(fit), anova(oracle, test = "F"))
@@ -11,7 +17,10 @@ test_that("sequential tests are glm()'s", {
   )
   expect_numbers(anova(fit, test = "Rao"), anova(oracle, test = "Rao"), 1e-5)
   counts <- qglm(y ~ x + g, poisson, rows)
-  expect_numbers(anova(counts), anova(converged_glm(y ~ x + g, poisson, rows), test = "Chisq"))
+  expect_numbers(
+    anova(counts),
+    anova(converged_glm(y ~ x + g, poisson, rows), test = "Chisq")
+  )
 })
 
 test_that("tests between fits are glm()'s, in either order", {
@@ -19,8 +28,11 @@ test_that("tests between fits are glm()'s, in either order", {
   middle <- update(fit, . ~ x + g)
   peers <- lapply(list(small, middle), function(x) {
     converged_glm(formula(x), quasipoisson, rows, weights = w, offset = o)
-  }) 
-  expect_numbers(anova(small, middle, fit), anova(peers[[1]], peers[[2]], oracle, test = "F"))
+  })
+  expect_numbers(
+    anova(small, middle, fit),
+    anova(peers[[1]], peers[[2]], oracle, test = "F")
+  )
   expect_numbers(anova(fit, small), anova(oracle, peers[[1]], test = "F"))
 })
 
@@ -41,15 +53,27 @@ test_that("a drop in an infinite deviance is the exact quasi-likelihood ratio", 
   data <- data.frame(g = gl(2, 5), y = c(0, 1, 2, 0, 3, 8, 5, 0, 12, 9))
   fit <- qglm(y ~ g, quasi_power(2), data)
   quasi <- function(mu) sum(-data$y / mu - log(mu))
-  expect_close(anova(fit)$Deviance[2], 2 * (quasi(ave(data$y, data$g)) - quasi(mean(data$y))))
+  expect_close(
+    anova(fit)$Deviance[2],
+    2 * (quasi(ave(data$y, data$g)) - quasi(mean(data$y)))
+  )
 })
 
 test_that("deviance tests hold under separation", {
   fit <- separated_fit()
-  rest <- converged_glm(y ~ g + x, quasipoisson, separated_rows, subset = g != "b")
-  drop <- deviance(converged_glm(y ~ x, quasipoisson, separated_rows)) - deviance(rest)
+  rest <- converged_glm(
+    y ~ g + x,
+    quasipoisson,
+    separated_rows,
+    subset = g != "b"
+  )
+  drop <- deviance(converged_glm(y ~ x, quasipoisson, separated_rows)) -
+    deviance(rest)
   f <- drop / 2 / summary(rest)$dispersion
-  expect_numbers(drop1(fit)["g", c("F value", "Pr(>F)")], c(f, pf(f, 2, 9, lower.tail = FALSE)))
+  expect_numbers(
+    drop1(fit)["g", c("F value", "Pr(>F)")],
+    c(f, pf(f, 2, 9, lower.tail = FALSE))
+  )
   expect_identical(drop1(fit, test = "Wald")["g", "F value"], NA_real_)
 })
 
@@ -57,9 +81,16 @@ test_that("deviance tests hold under separation", {
 firth_deviance <- function(x, y, held = numeric()) {
   objective <- function(free) {
     mu <- plogis(drop(x %*% c(free, held)))
-    -2 * sum(dbinom(y, 1, mu, log = TRUE)) - log(det(crossprod(x * sqrt(mu * (1 - mu)))))
+    -2 *
+      sum(dbinom(y, 1, mu, log = TRUE)) -
+      log(det(crossprod(x * sqrt(mu * (1 - mu)))))
   }
-  optim(numeric(ncol(x) - length(held)), objective, method = "BFGS", control = list(reltol = 1e-14))$value
+  optim(
+    numeric(ncol(x) - length(held)),
+    objective,
+    method = "BFGS",
+    control = list(reltol = 1e-14)
+  )$value
 }
 
 test_that("penalised tests and intervals use the larger model's penalty", {
@@ -71,7 +102,11 @@ test_that("penalised tests and intervals use the larger model's penalty", {
   expect_close(anova(fit)$Deviance[3], drop, 1e-6)
   expect_close(anova(update(fit, . ~ vs), fit)$Deviance[2], drop, 1e-6)
   for (end in confint(fit, 3)) {
-    expect_close(firth_deviance(x, mtcars$am, end) - least, qchisq(0.95, 1), 1e-5)
+    expect_close(
+      firth_deviance(x, mtcars$am, end) - least,
+      qchisq(0.95, 1),
+      1e-5
+    )
   }
 })
 
@@ -82,7 +117,10 @@ test_that("drop1() and add1() use the Pearson dispersion of the larger model", {
   expect_numbers(dropped$`F value` * dropped$Df, peer$`scaled dev.`)
   small <- update(fit, . ~ x)
   added <- add1(small, ~ . + g + z)
-  expect_numbers(added["g", c("F value", "Pr(>F)")], anova(small, update(small, . ~ . + g))[2, 5:6])
+  expect_numbers(
+    added["g", c("F value", "Pr(>F)")],
+    anova(small, update(small, . ~ . + g))[2, 5:6]
+  )
   for (family in list(poisson(), gaussian())) {
     expect_numbers(
       drop1(qglm(y ~ x + g, family, rows))$AIC,
@@ -127,20 +165,35 @@ test_that("qaic() is the scaled Poisson or binomial likelihood", {
   expect_close(table$weight[1] / table$weight[2], exp(diff(table$QAIC) / 2))
   expect_identical(table$model, c("null", "count ~ insecticide"))
   expect_output(print(table), "c-hat = 3.343")
-  expect_close(qaic(germination_fit(quasibinomial()))$logLik, logLik(germination_fit(binomial())))
+  expect_close(
+    qaic(germination_fit(quasibinomial()))$logLik,
+    logLik(germination_fit(binomial()))
+  )
 })
 
 test_that("fits that cannot be compared are refused", {
   base <- qglm(y ~ x, quasipoisson, rows)
-  expect_error(anova(base, update(base, . ~ . + g, subset = -1)), class = "quasifit_different_rows")
-  expect_error(anova(base, update(base, . ~ . + g, family = quasi_power(2))), class = "quasifit_different_variances")
+  expect_error(
+    anova(base, update(base, . ~ . + g, subset = -1)),
+    class = "quasifit_different_rows"
+  )
+  expect_error(
+    anova(base, update(base, . ~ . + g, family = quasi_power(2))),
+    class = "quasifit_different_variances"
+  )
   expect_error(anova(base, update(base, . ~ g)), class = "quasifit_not_nested")
   expect_error(anova(base, "F"), class = "quasifit_bad_argument")
-  expect_error(qaic(update(base, family = quasi_power(1.5))), class = "quasifit_no_likelihood")
+  expect_error(
+    qaic(update(base, family = quasi_power(1.5))),
+    class = "quasifit_no_likelihood"
+  )
   expect_error(step(update(base, y / 3 ~ .)), class = "quasifit_no_likelihood")
   expect_error(drop1(base, "g"), class = "quasifit_bad_argument")
   rows$z[3] <- NA
-  expect_error(add1(qglm(y ~ x, quasipoisson, rows), ~ . + z), class = "quasifit_different_rows")
+  expect_error(
+    add1(qglm(y ~ x, quasipoisson, rows), ~ . + z),
+    class = "quasifit_different_rows"
+  )
 })
 
 test_that("fits in parts give the inference of fits in memory", {

@@ -4,10 +4,13 @@ rows <- overdispersed_rows()
 scaled_drop <- function(fit, j, value) {
   x <- model.matrix(fit)
   held <- suppressWarnings(glm.fit(
-    x[, -j, drop = FALSE], fit$y, fit$prior.weights,
+    x[, -j, drop = FALSE],
+    fit$y,
+    fit$prior.weights,
     mustart = pmax(fitted(fit), 0.01),
     offset = x[, j] * value + (fit$offset %||% 0),
-    family = fit$family, control = glm.control(1e-13, 200)
+    family = fit$family,
+    control = glm.control(1e-13, 200)
   ))
   (held$deviance - fit$deviance) / dispersion(fit)
 }
@@ -48,7 +51,10 @@ test_that("a diverging coefficient has one finite end", {
 
 test_that("a robust covariance gives Wald intervals", {
   fit <- qglm(y ~ x + g, quasipoisson, rows, vcov = "HC3")
-  expect_close(confint(fit), coef(fit) + outer(standard_errors(fit), qt(c(0.025, 0.975), 116)))
+  expect_close(
+    confint(fit),
+    coef(fit) + outer(standard_errors(fit), qt(c(0.025, 0.975), 116))
+  )
 })
 
 test_that("aliased and unknown coefficients have no interval", {
@@ -69,5 +75,8 @@ test_that("intervals for means are transformed from the link scale", {
     predict(fit, new, "response", interval = "confidence", level = 0.9),
     1 / ends[, c(1, 3, 2)]
   )
-  expect_error(predict(fit, data.frame(x = 0, g = "new")), class = "quasifit_new_level")
+  expect_error(
+    predict(fit, data.frame(x = 0, g = "new")),
+    class = "quasifit_new_level"
+  )
 })

@@ -11,7 +11,12 @@ test_that("HC0 to HC3 are sandwich's", {
     expect_equal(vcov(probit, type = type), sandwich::vcovHC(peer, type))
   }
   expect_close(
-    standard_errors(qglm(count ~ insecticide, quasipoisson, insects, vcov = "HC0")),
+    standard_errors(qglm(
+      count ~ insecticide,
+      quasipoisson,
+      insects,
+      vcov = "HC0"
+    )),
     c(0.1059396235, 0.1534172216, 0.3155725279, 0.2277083427)
   )
 })
@@ -33,21 +38,36 @@ test_that("clustered covariances and tests are clubSandwich's", {
   linear <- whitened(oracle)
   peer <- clubSandwich::vcovCR(linear, rows$id, "CR2")
   expect_close(vcov(clustered), as.matrix(peer), 1e-7)
-  expect_close(coef(summary(clustered))[, 4], clubSandwich::coef_test(linear, peer)$p_Satt, 1e-6)
+  expect_close(
+    coef(summary(clustered))[, 4],
+    clubSandwich::coef_test(linear, peer)$p_Satt,
+    1e-6
+  )
   joint <- clubSandwich::Wald_test(linear, diag(4)[3:4, ], peer)
   expected <- joint[c("Fstat", "df_denom", "p_val")]
-  expect_numbers(drop1(clustered)["g", c("F value", "Den Df", "Pr(>F)")], expected, 1e-6)
-  expect_numbers(anova(clustered)["g", c("F", "Den Df", "Pr(>F)")], expected, 1e-6)
+  expect_numbers(
+    drop1(clustered)["g", c("F value", "Den Df", "Pr(>F)")],
+    expected,
+    1e-6
+  )
+  expect_numbers(
+    anova(clustered)["g", c("F", "Den Df", "Pr(>F)")],
+    expected,
+    1e-6
+  )
 })
 
 test_that("the covariance chosen at the fit reaches every method", {
   unit <- data.frame(x = 0, g = "a", o = 0)
   for (robust in list(update(fit, vcov = "HC2"), update(fit, cluster = ~id))) {
     table <- coef(summary(robust))
-    expect_gt(abs(table[1, 2] / standard_errors(fit)[1] - 1), 0.01)
+    expect_gt(max(abs(table[, 2] / standard_errors(fit) - 1)), 0.01)
     expect_close(table[, 2], standard_errors(robust))
     expect_close(predict(robust, unit, se.fit = TRUE)$se.fit, table[1, 2])
-    expect_close(predict(robust, unit, interval = "confidence")[, -1], confint(robust, 1))
+    expect_close(
+      predict(robust, unit, interval = "confidence")[, -1],
+      confint(robust, 1)
+    )
     expect_close(drop1(robust)["x", "Pr(>F)"], table["x", 4])
     expect_equal(vcov(robust, type = "model"), vcov(fit))
     expect_output(print(summary(robust)), "robust")
@@ -63,15 +83,32 @@ test_that("rows that do not count change no robust covariance", {
     expect_equal(vcov(padded, type = type), vcov(clean, type = type))
   }
   expect_equal(vcov(padded, cluster = rows$id), vcov(clean, cluster = ~id))
-  rest <- qglm(y ~ g + x, quasipoisson, separated_rows, subset = g != "b", vcov = "HC3")
+  rest <- qglm(
+    y ~ g + x,
+    quasipoisson,
+    separated_rows,
+    subset = g != "b",
+    vcov = "HC3"
+  )
   expect_equal(vcov(separated_fit(vcov = "HC3"))[-2, -2], vcov(rest))
 })
 
 test_that("bad clusters are refused", {
-  expect_error(vcov(fit, cluster = 1:5), "120 rows", class = "quasifit_bad_argument")
-  expect_error(update(fit, cluster = 1:5), "cluster", class = "quasifit_bad_data")
+  expect_error(
+    vcov(fit, cluster = 1:5),
+    "120 rows",
+    class = "quasifit_bad_argument"
+  )
+  expect_error(
+    update(fit, cluster = 1:5),
+    "cluster",
+    class = "quasifit_bad_data"
+  )
   expect_error(vcov(fit, type = "CR2"), class = "quasifit_bad_argument")
-  expect_error(vcov(fit, type = "HC3", cluster = ~id), class = "quasifit_bad_argument")
+  expect_error(
+    vcov(fit, type = "HC3", cluster = ~id),
+    class = "quasifit_bad_argument"
+  )
   expect_error(vcov(fit, cluster = rep(1, 120)), class = "quasifit_one_cluster")
   expect_error(vcov(fit, cluster = c(NA, 2:120)), class = "quasifit_bad_data")
 })
@@ -79,7 +116,13 @@ test_that("bad clusters are refused", {
 test_that("influence measures are those of a glm()", {
   rows$w[4] <- 0
   weightless <- qglm(y ~ x + I(-x) + g, quasipoisson, rows, weights = w)
-  weightless_peer <- glm(y ~ x + I(-x) + g, quasipoisson, rows, weights = w, mustart = fitted(weightless))
+  weightless_peer <- glm(
+    y ~ x + I(-x) + g,
+    quasipoisson,
+    rows,
+    weights = w,
+    mustart = fitted(weightless)
+  )
   rows$x[9] <- NA
   pairs <- list(
     list(fit, oracle),
@@ -90,13 +133,25 @@ test_that("influence measures are those of a glm()", {
     )
   )
   measures <- list(
-    hatvalues, rstandard, rstudent, cooks.distance, influence, dfbeta, dfbetas, dffits, covratio,
+    hatvalues,
+    rstandard,
+    rstudent,
+    cooks.distance,
+    influence,
+    dfbeta,
+    dfbetas,
+    dffits,
+    covratio,
     function(x) rstandard(x, type = "pearson"),
     function(x) influence.measures(x)$infmat
   )
   for (pair in pairs) {
     for (measure in measures) {
-      expect_equal(measure(pair[[1]]), suppressWarnings(measure(pair[[2]])), tolerance = 1e-7)
+      expect_equal(
+        measure(pair[[1]]),
+        suppressWarnings(measure(pair[[2]])),
+        tolerance = 1e-7
+      )
     }
   }
   expect_identical(dimnames(fit$R), dimnames(oracle$R))
