@@ -12,7 +12,10 @@ Anova.qglm <- function(
   type <- check_choice(as.character(type), "type", c("II", "III", "2", "3"))
   marginal <- type %in% c("III", "3")
   if (any(mod$aliased) && !(singular.ok %||% !marginal)) {
-    abort("singular", "Some coefficients are aliased, and `singular.ok` is FALSE.")
+    abort(
+      "singular",
+      "Some coefficients are aliased, and `singular.ok` is FALSE."
+    )
   }
   if (!is.null(vcov.)) {
     refuse_separated(mod, "A test with `vcov.`")

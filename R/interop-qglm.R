@@ -5,17 +5,18 @@
 #' covariance, methods give them the answers of [summary.qglm()] and
 #' [anova.qglm()] instead.
 #'
-#' | Package | Functions | Notes |
-#' |---|---|---|
-#' | broom | `tidy()`, `glance()`, `augment()` | See [tidy.qglm()]. |
-#' | sandwich | all | Rows of zero weight do not count in `vcovHC()`. |
-#' | lmtest | `coeftest()`, `coefci()`, `waldtest()` | t and F if the dispersion is estimated. |
-#' | emmeans | all | `vcov.` may be a type, such as `"HC3"`. |
-#' | car | `Anova()`, `linearHypothesis()`, `vif()` | The default test is that of `anova()`. |
-#' | multcomp | `glht()` | With clusters, the least of the coefficients' degrees of freedom. |
-#' | insight | all | |
-#' | marginaleffects | all | Its tests are normal unless you give it `df`. |
-#' | MASS | `stepAIC()`, `dropterm()`, `addterm()` | See [drop1.qglm()]. |
+#' * broom: see [tidy.qglm()].
+#' * sandwich: rows of zero weight do not count in `vcovHC()`.
+#' * lmtest: `coeftest()`, `coefci()` and `waldtest()` use t and F if the
+#'   dispersion is estimated.
+#' * emmeans: `vcov.` may also be a type, such as `"HC3"`.
+#' * car: the default test of `Anova()` is that of `anova()`, and
+#'   `linearHypothesis()` uses F if the dispersion is estimated.
+#' * multcomp and insight have room for one number of degrees of freedom. With
+#'   clusters they get the least of the coefficients'.
+#' * marginaleffects tests against the normal law unless you give it `df`.
+#' * MASS: `stepAIC()`, `dropterm()` and `addterm()` work as [drop1.qglm()]
+#'   describes.
 #'
 #' Under separation, emmeans reports the means that diverge as not estimable.
 #' `linearHypothesis()`, `glht()` and marginaleffects need finite coefficients,
@@ -30,7 +31,8 @@ NULL
 refuse_separated <- function(fit, what) {
   if (!is.null(fit$separation)) {
     abort(
-      "separation", what, " needs finite coefficients, but the data are separated. ",
+      "separation",
+      what, " needs finite coefficients, but the data are separated. ",
       "Use `penalty = \"jeffreys\"`."
     )
   }

@@ -99,7 +99,10 @@ saturated_negbin <- function(chunk, k) {
 
 abort_no_qaic <- function(fit) {
   if (!isTRUE(pearson_dispersion(fit) > 0)) {
-    abort("no_likelihood", "The largest model fits exactly, so it gives no c-hat.")
+    abort(
+      "no_likelihood",
+      "The largest model fits exactly, so it gives no c-hat."
+    )
   }
   abort(
     "no_likelihood",

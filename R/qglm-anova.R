@@ -190,7 +190,11 @@ check_nested <- function(fits) {
     }
     both <- bind_columns(fit_chunk(large), fit_chunk(small))
     if (sum(!ranked_basis(both, fit_engine(large))$aliased) > large$rank) {
-      abort("not_nested", "Models ", i - 1L, " and ", i, " are not nested. qaic() can compare them.")
+      abort(
+        "not_nested",
+        "Models ", i - 1L, " and ", i,
+        " are not nested. qaic() can compare them."
+      )
     }
   }
 }

@@ -68,7 +68,11 @@ match_columns <- function(parm, estimates) {
     rethrow(seq_along(estimates)[parm], "bad_argument", "`parm` cannot be used")
   }
   if (anyNA(columns)) {
-    abort("bad_argument", "`parm` has coefficients that the fit lacks: ", enumerate(parm[is.na(columns)]), ".")
+    abort(
+      "bad_argument",
+      "`parm` has coefficients that the fit lacks: ",
+      enumerate(parm[is.na(columns)]), "."
+    )
   }
   columns
 }

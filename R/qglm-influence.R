@@ -5,15 +5,17 @@
 #' through these methods.
 #'
 #' As for a `glm()` fit, rows of zero weight are left out. Separated rows have
-#' no leverage and no influence, and coefficients that diverge have `NA` changes.
+#' no leverage and no influence, and coefficients that diverge have `NA`
+#' changes.
 #'
 #' @param model A [qglm()] fit.
 #' @param do.coef Logical: whether to give each row's effect on the
 #'   coefficients.
 #' @param infl The value of `influence()`.
 #' @param ... Not used.
-#' @return `hatvalues()` and `cooks.distance()` give a vector, `dfbeta()` and `dfbetas()` a matrix, and
-#'   `influence()` the list that it gives for a `glm()` fit.
+#' @return `hatvalues()` and `cooks.distance()` give a vector, `dfbeta()` and
+#'   `dfbetas()` a matrix, and `influence()` the list that it gives for a
+#'   `glm()` fit.
 #' @examples
 #' fit <- qglm(dist ~ log(speed), quasipoisson, cars)
 #' head(cbind(hatvalues(fit), rstandard(fit), cooks.distance(fit)))

@@ -142,7 +142,10 @@ plan_test <- function(fit, test, dispersion = NULL) {
     c("F", "Chisq", "LRT", "Rao", "Wald", "none")
   )
   if (test == "Rao" && fit$delta > 0) {
-    abort("unsupported", "A penalised fit has no score test: use another `test`.")
+    abort(
+      "unsupported",
+      "A penalised fit has no score test: use another `test`."
+    )
   }
   list(
     test = if (test == "Chisq") "LRT" else test,

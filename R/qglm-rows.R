@@ -63,7 +63,13 @@ model.frame.qglm <- function(formula, ...) {
 }
 
 #' @export
-model.matrix.qglm <- function(object, ...) {
+model.matrix.qglm <- function(object, data = NULL, ...) {
+  if (!is.null(data)) {
+    # New rows need no response, weights or cluster, and keep the fit's levels.
+    terms <- delete.response(fit_terms(object))
+    frame <- match_variables(model.frame(terms, data), object)
+    return(model.matrix(terms, frame, object$contrasts))
+  }
   need_rows(object)
   design <- object[["design"]]
   if (is.null(design)) NextMethod() else dense_design(design)

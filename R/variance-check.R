@@ -46,7 +46,10 @@ standardised_rows <- function(model, chunk) {
   leverage <- row_leverage(chunk, model$core, values$weights)
   kept <- leverage <= full_leverage
   if (!any(kept) || model$pearson == 0) {
-    abort("exact_fit", "The model fits exactly, so it has no residuals to check.")
+    abort(
+      "exact_fit",
+      "The model fits exactly, so it has no residuals to check."
+    )
   }
   pearson <- sqrt(values$weights) *
     abs(values$residuals) *

@@ -3,8 +3,8 @@
 #' Refits a model under each of several families, and ranks them by the Gaussian
 #' pseudo-likelihood, \eqn{-\frac12 \sum \{r^2/\phi + \log(2\pi\phi V(\mu)/w)\}}
 #' at \eqn{\phi = X^2/n}. Here \eqn{r} is the Pearson residual and \eqn{X^2} the
-#' sum of their squares. Unlike [extended_ql()], it is defined when responses lie
-#' on the boundary.
+#' sum of their squares. Unlike [extended_ql()], it is defined when responses
+#' lie on the boundary.
 #'
 #' The default families keep the fit's link. For proportions they have the
 #' binomial and Wedderburn's variances, and Williams's if the numbers of trials
@@ -17,9 +17,9 @@
 #'   Names label the rows. `NULL` means those described below.
 #' @return A data frame with a row per family: its label `variance`, its
 #'   `parameter` if it has one, Pearson's `dispersion`, `extended_ql`,
-#'   `pseudo_likelihood`, and `delta`. That is on the scale of AIC, charges 2 for
-#'   an estimated parameter, and is 0 for the best. [plot()] shows each family's
-#'   [check_variance()] side by side.
+#'   `pseudo_likelihood`, and `delta`. That is on the scale of AIC, charges 2
+#'   for an estimated parameter, and is 0 for the best. [plot()] shows each
+#'   family's [check_variance()] side by side.
 #' @examples
 #' fit <- qglm(proportion ~ site + variety, quasibinomial, leaf_blotch)
 #' comparison <- compare_variance(fit, list(quasibinomial, quasi_wedderburn))
@@ -40,7 +40,10 @@ compare_variance <- function(fit, families = NULL, bins = 5, level = 0.95) {
     Filter(Negate(is.null), setNames(found, names(families)))
   })
   if (length(candidates) == 0L) {
-    abort("bad_data", "None of the usual variances can be fitted: give `families`.")
+    abort(
+      "bad_data",
+      "None of the usual variances can be fitted: give `families`."
+    )
   }
   table <- do.call(rbind, unname(lapply(candidates, `[[`, "row")))
   table$variance <- make.unique(given_names(candidates, table$variance))
@@ -92,7 +95,10 @@ assess_if_possible <- function(fit, source, family, bins, level) {
   tryCatch(
     assess_family(fit, source, family, bins, level),
     quasifit_error = function(e) {
-      warn("family_left_out", family_label(family), " is left out. ", conditionMessage(e))
+      warn(
+        "family_left_out",
+        family_label(family), " is left out. ", conditionMessage(e)
+      )
       NULL
     }
   )
@@ -102,7 +108,10 @@ assess_if_possible <- function(fit, source, family, bins, level) {
 assess_family <- function(fit, source, family, bins, level) {
   bounds <- family_engine(family)$variance$bounds
   if (source$survey$lowest < bounds[1L] || source$survey$highest > bounds[2L]) {
-    abort("bad_data", "The response lies outside the range of the ", family$family, " family.")
+    abort(
+      "bad_data",
+      "The response lies outside the range of the ", family$family, " family."
+    )
   }
   problem <- fit_problem(fit, source, family)
   problem$settings$delta <- fit$delta

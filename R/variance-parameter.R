@@ -119,7 +119,11 @@ parameter_searches <- list(
     value = function(x, typical) x,
     equation = function(solution, engine, x, typical) {
       shape_equation(solution, engine, typical, NULL) %||%
-        abort("unidentified", "The power cannot be estimated, because all the fitted means are equal. Give `p` a value.")
+        abort(
+          "unidentified",
+          "The power cannot be estimated, because all the fitted means are ",
+          "equal. Give `p` a value."
+        )
     },
     first = 1.5,
     limits = c(0, 6),
@@ -143,7 +147,12 @@ parameter_searches <- list(
     equation = function(solution, engine, x, typical) {
       trials <- sum_chunks(solution$source, count_trials)
       if (trials[1L] <= trials[2L]) {
-        abort("unidentified", "`rho` cannot be estimated without several trials in a row. Give the response as two columns, or the numbers of trials as `weights`.")
+        abort(
+          "unidentified",
+          "`rho` cannot be estimated without several trials in a row. Give ",
+          "the response as two columns, or the numbers of trials as ",
+          "`weights`."
+        )
       }
       unit_dispersion_equation(solution, engine) / (trials[1L] / trials[2L] - 1)
     },
@@ -167,7 +176,11 @@ unit_dispersion_equation <- function(solution, engine) {
 
 check_residual_df <- function(df) {
   if (df < 0.5) {
-    abort("unidentified", "The variance's parameter cannot be estimated with no residual degrees of freedom.")
+    abort(
+      "unidentified",
+      "The variance's parameter cannot be estimated with no residual degrees ",
+      "of freedom."
+    )
   }
   df
 }

@@ -71,7 +71,10 @@ plot.variance_check <- function(x, ...) {
 plot.variance_comparison <- function(x, ...) {
   checks <- attr(x, "checks")[x$variance]
   if (any(vapply(checks, is.null, NA))) {
-    abort("needs_rows", "This needs every row in memory, but the data are in parts.")
+    abort(
+      "needs_rows",
+      "This needs every row in memory, but the data are in parts."
+    )
   }
   top <- max(unlist(lapply(checks, `[`, c("ratio", "upper"))), na.rm = TRUE)
   in_panels(seq_along(checks), function(i) {

@@ -19,16 +19,16 @@ Names label the rows. \code{NULL} means those described below.}
 \value{
 A data frame with a row per family: its label \code{variance}, its
 \code{parameter} if it has one, Pearson's \code{dispersion}, \code{extended_ql},
-\code{pseudo_likelihood}, and \code{delta}. That is on the scale of AIC, charges 2 for
-an estimated parameter, and is 0 for the best. \code{\link[=plot]{plot()}} shows each family's
-\code{\link[=check_variance]{check_variance()}} side by side.
+\code{pseudo_likelihood}, and \code{delta}. That is on the scale of AIC, charges 2
+for an estimated parameter, and is 0 for the best. \code{\link[=plot]{plot()}} shows each
+family's \code{\link[=check_variance]{check_variance()}} side by side.
 }
 \description{
 Refits a model under each of several families, and ranks them by the Gaussian
 pseudo-likelihood, \eqn{-\frac12 \sum \{r^2/\phi + \log(2\pi\phi V(\mu)/w)\}}
 at \eqn{\phi = X^2/n}. Here \eqn{r} is the Pearson residual and \eqn{X^2} the
-sum of their squares. Unlike \code{\link[=extended_ql]{extended_ql()}}, it is defined when responses lie
-on the boundary.
+sum of their squares. Unlike \code{\link[=extended_ql]{extended_ql()}}, it is defined when responses
+lie on the boundary.
 }
 \details{
 The default families keep the fit's link. For proportions they have the

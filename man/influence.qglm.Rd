@@ -29,8 +29,9 @@ coefficients.}
 \item{infl}{The value of \code{influence()}.}
 }
 \value{
-\code{hatvalues()} and \code{cooks.distance()} give a vector, \code{dfbeta()} and \code{dfbetas()} a matrix, and
-\code{influence()} the list that it gives for a \code{glm()} fit.
+\code{hatvalues()} and \code{cooks.distance()} give a vector, \code{dfbeta()} and
+\code{dfbetas()} a matrix, and \code{influence()} the list that it gives for a
+\code{glm()} fit.
 }
 \description{
 The diagnostics of \code{\link[=influence.measures]{influence.measures()}}, without the QR decomposition that
@@ -39,7 +40,8 @@ through these methods.
 }
 \details{
 As for a \code{glm()} fit, rows of zero weight are left out. Separated rows have
-no leverage and no influence, and coefficients that diverge have \code{NA} changes.
+no leverage and no influence, and coefficients that diverge have \code{NA}
+changes.
 }
 \examples{
 fit <- qglm(dist ~ log(speed), quasipoisson, cars)

@@ -10,19 +10,20 @@ covariance, methods give them the answers of \code{\link[=summary.qglm]{summary.
 \code{\link[=anova.qglm]{anova.qglm()}} instead.
 }
 \details{
-\tabular{lll}{
-   Package \tab Functions \tab Notes \cr
-   broom \tab \code{tidy()}, \code{glance()}, \code{augment()} \tab See \code{\link[=tidy.qglm]{tidy.qglm()}}. \cr
-   sandwich \tab all \tab Rows of zero weight do not count in \code{vcovHC()}. \cr
-   lmtest \tab \code{coeftest()}, \code{coefci()}, \code{waldtest()} \tab t and F if the dispersion is estimated. \cr
-   emmeans \tab all \tab \code{vcov.} may be a type, such as \code{"HC3"}. \cr
-   car \tab \code{Anova()}, \code{linearHypothesis()}, \code{vif()} \tab The default test is that of \code{anova()}. \cr
-   multcomp \tab \code{glht()} \tab With clusters, the least of the coefficients' degrees of freedom. \cr
-   insight \tab all \tab  \cr
-   marginaleffects \tab all \tab Its tests are normal unless you give it \code{df}. \cr
-   MASS \tab \code{stepAIC()}, \code{dropterm()}, \code{addterm()} \tab See \code{\link[=drop1.qglm]{drop1.qglm()}}. \cr
+\itemize{
+\item broom: see \code{\link[=tidy.qglm]{tidy.qglm()}}.
+\item sandwich: rows of zero weight do not count in \code{vcovHC()}.
+\item lmtest: \code{coeftest()}, \code{coefci()} and \code{waldtest()} use t and F if the
+dispersion is estimated.
+\item emmeans: \code{vcov.} may also be a type, such as \code{"HC3"}.
+\item car: the default test of \code{Anova()} is that of \code{anova()}, and
+\code{linearHypothesis()} uses F if the dispersion is estimated.
+\item multcomp and insight have room for one number of degrees of freedom. With
+clusters they get the least of the coefficients'.
+\item marginaleffects tests against the normal law unless you give it \code{df}.
+\item MASS: \code{stepAIC()}, \code{dropterm()} and \code{addterm()} work as \code{\link[=drop1.qglm]{drop1.qglm()}}
+describes.
 }
-
 
 Under separation, emmeans reports the means that diverge as not estimable.
 \code{linearHypothesis()}, \code{glht()} and marginaleffects need finite coefficients,

@@ -49,7 +49,7 @@ test_that("the three examples have their reference values", {
   expect_close(add1(additive, ~ seed * extract)$`F value`[2], 3.540662, 1e-6)
 })
 
-test_that("a drop in an infinite deviance is the exact quasi-likelihood ratio", {
+test_that("a drop in an infinite deviance is exact", {
   data <- data.frame(g = gl(2, 5), y = c(0, 1, 2, 0, 3, 8, 5, 0, 12, 9))
   fit <- qglm(y ~ g, quasi_power(2), data)
   quasi <- function(mu) sum(-data$y / mu - log(mu))
