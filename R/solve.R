@@ -85,7 +85,9 @@ best_maximum <- function(problem, start, solution) {
   }
   for (origin in c("constant", "etastart")) {
     least <- deviance_of(solution)
-    if (is.na(least)) break
+    if (is.na(least)) {
+      break
+    }
     other <- solve_from(problem, replace(start, "origin", origin))
     if (isTRUE(deviance_of(other) < least - 1e-8 * abs(least))) {
       solution <- other
@@ -151,13 +153,7 @@ follow <- function(problem, start, first = NULL) {
   iterations <- 0L
   repeat {
     solution <- (if (iterations == 0L) first) %||%
-      core_solve(
-        source,
-        problem$engine,
-        start,
-        settings,
-        problem$options
-      )
+      core_solve(source, problem$engine, start, settings, problem$options)
     if (iterations > 0L) {
       solution$iterations <- solution$iterations + iterations
       solution$concave <- solution$concave && concave

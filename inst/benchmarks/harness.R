@@ -82,6 +82,19 @@ race <- function(work, ours, peers, target = NA, tolerance = 1e-6) {
   )
 }
 
+# The most bytes of resident memory that a call adds. Needs Linux.
+added_memory <- function(run) {
+  resident <- function(field) {
+    line <- grep(field, readLines("/proc/self/status"), value = TRUE)
+    1024 * as.numeric(gsub("\\D", "", line))
+  }
+  gc()
+  cat("5", file = "/proc/self/clear_refs")
+  before <- resident("VmRSS")
+  run()
+  resident("VmHWM") - before
+}
+
 # Keeps one row of named figures, to three significant digits.
 record <- function(work, ...) {
   rounded <- lapply(list(...), function(x) {

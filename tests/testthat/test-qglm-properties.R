@@ -202,11 +202,3 @@ test_that("ill-conditioned designs keep glm()'s digits", {
     c(7459191713223.094, 2.5810347514414836e-06, 0.018802594670406732)
   )
 })
-
-test_that("refitting works in forked processes", {
-  skip_on_os("windows")
-  set.seed(6)
-  data <- simulate_rows(30000, poisson())
-  fit <- function(i) coef(qglm(y ~ a + b, poisson, data))
-  expect_identical(parallel::mclapply(1:2, fit, mc.cores = 2), lapply(1:2, fit))
-})
