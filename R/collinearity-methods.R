@@ -259,11 +259,13 @@ plot_candidate_threshold <- function(test, heights, alpha, given) {
   graphics::abline(h = line, lty = 2, col = "grey35")
   best <- leading_candidates(test, 3L)
   for (k in best[heights[best] > line]) {
+    # Neighbours' names go on opposite sides.
+    leftward <- xor(k > length(heights) / 2, match(k, best) == 2L)
     graphics::text(
       k,
       heights[k],
       candidate_names(test$scan$names, k),
-      pos = if (k > length(heights) / 2) 2L else 4L,
+      pos = if (leftward) 2L else 4L,
       cex = 0.75,
       xpd = NA
     )

@@ -20,7 +20,7 @@ batch_limit <- function(n) {
 #' @param flipped Logical: are the draws signs for the residuals?
 #' @noRd
 new_batch <- function(null, sampler, done, count, flipped = FALSE) {
-  between_collections <- panel_width * ceiling(2^19 / panel_width / null$n)
+  between_collections <- panel_width * ceiling(2^17 / panel_width / null$n)
   panels <- lapply(seq(1, count, by = panel_width), function(first) {
     # R would let the draws' temporaries pile up before it collected them.
     if (first > 1 && (first - 1) %% between_collections == 0) {
@@ -98,7 +98,8 @@ importance_p <- function(scan, null, observed, log_bound, draws) {
   progress <- new_progress("Importance sampling")
   shares <- NULL
   while ((done <- length(shares)) < draws) {
-    count <- min(draws - done, batch_limit(2 * null$n))
+    # The caps' centres are held too, in double precision.
+    count <- min(draws - done, batch_limit(8 * null$n))
     caps <- scan$distinct[sample.int(length(scan$distinct), count, TRUE)]
     chosen <- sort(unique(caps))
     centres <- candidate_directions(scan, chosen)
