@@ -56,8 +56,9 @@ race(
   NULL
 )
 
+# Sign flips take one more product for each column of the null model.
 draws <- matrix(rnorm(n * 999), n)
-for (calibration in c("gaussian", "bootstrap")) {
+for (calibration in c("gaussian", "bootstrap", "signflip")) {
   race(
     paste("999 draws,", calibration),
     ours(fit, v, calibration = calibration, early_stop = FALSE),
@@ -67,39 +68,15 @@ for (calibration in c("gaussian", "bootstrap")) {
   )
 }
 
-# In megabytes. Linux lets a process reset its peak resident memory.
-extra_memory <- function(run) {
-  resident <- function(field) {
-    line <- grep(field, readLines("/proc/self/status"), value = TRUE)
-    as.numeric(gsub("[^0-9]", "", line)) / 1024
-  }
-  gc()
-  cat("5", file = "/proc/self/clear_refs")
-  before <- resident("VmRSS")
-  run()
-  resident("VmHWM") - before
-}
-for (calibration in c("saddlepoint", "beta", "gaussian", "bootstrap")) {
-  if (wanted("memory") && file.exists("/proc/self/clear_refs")) {
-    used <- extra_memory(ours(
-      fit,
-      v,
-      calibration = calibration,
-      early_stop = FALSE
-    ))
-    cat(calibration, "takes", round(used), "MB beside", n * p * 8 / 2^20, "\n")
-  }
-}
-
 sparse <- Matrix::rsparsematrix(n, p, 0.01, rand.x = function(k) {
   1 + (runif(k) < 0.01)
 })
-v <- as.matrix(sparse)
+dense <- as.matrix(sparse)
 for (calibration in c("beta", "saddlepoint")) {
   race(
     paste("sparse, 1% nonzero,", calibration),
     ours(fit, sparse, calibration = calibration),
-    list(`the dense call` = ours(fit, v, calibration = calibration)),
+    list(`the dense call` = ours(fit, dense, calibration = calibration)),
     if (calibration == "beta") 10 else 2
   )
 }

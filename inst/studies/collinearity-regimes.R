@@ -9,7 +9,10 @@ classical_tests <- function(v, y) {
   if (ncol(v) >= n) {
     return(c(`likelihood ratio` = NA, Wald = NA))
   }
-  fit <- function(x) qglm_fit(x, y, family = binomial(), penalty = "jeffreys")
+  fit <- function(x) {
+    control <- list(penalty = "jeffreys", maxit = 2000)
+    qglm_fit(x, y, family = binomial(), control = control)
+  }
   full <- fit(cbind(1, v))
   slopes <- coef(full)[-1]
   statistics <- c(
@@ -31,7 +34,7 @@ all_tests <- function(p, omitted) {
     default = default$p.value,
     chisq = collinearity_test(null, v, calibration = "chisq")$p.value,
     `harmonic mean` = hmp_test(default)$p.value,
-    sum = collinearity_test(null, v, statistic = "sum", draws = 199)$p.value,
+    sum = collinearity_test(null, v, statistic = "sum", draws = 99)$p.value,
     classical_tests(v, y)
   )
 }
@@ -40,9 +43,9 @@ regime <- function(p) {
   run <- function(omitted, runs) {
     simulate_runs(runs, function() all_tests(p, omitted), seed = omitted + 1)
   }
-  none <- run(0, 2000)
-  one <- run(1, 500)
-  ten <- run(10, 500)
+  none <- run(0, 1000)
+  one <- run(1, 300)
+  ten <- run(10, 300)
   # Each test's own cut-off, at which it rejects 5% of true nulls.
   cut <- apply(none, 2, quantile, 0.05, type = 1, na.rm = TRUE)
   power <- function(p_values) percent(sweep(p_values, 2, cut, "<="))
