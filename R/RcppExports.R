@@ -161,6 +161,10 @@ core_rising_runs <- function(x, most) {
     .Call(`_quasifit_core_rising_runs`, x, most)
 }
 
+core_new_to_set <- function(tests, sets, test_count) {
+    .Call(`_quasifit_core_new_to_set`, tests, sets, test_count)
+}
+
 core_hmp_sum <- function(tests, options) {
     .Call(`_quasifit_core_hmp_sum`, tests, options)
 }

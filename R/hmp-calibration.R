@@ -31,12 +31,7 @@ hmp_method_names <- paste(
 hmp_critical <- function(
   alpha = 0.05,
   L,
-  calibration = c(
-    "landau",
-    "direct",
-    "exact",
-    "worst_case"
-  )
+  calibration = c("landau", "direct", "exact", "worst_case")
 ) {
   if (missing(L)) {
     abort("bad_argument", "Give `L`, the number of tests.")
@@ -77,11 +72,8 @@ new_families <- function(size, weight, calibration, shares = NULL) {
   }
   if (any(size > 1000)) {
     abort(
-      "too_large",
-      "The exact calibration takes families of up to 1000 tests, ",
-      "not ",
-      max(size),
-      ". At that size \"landau\" is close to it."
+      "too_large", "The exact calibration takes families of up to 1000 tests, ",
+      "not ", max(size), ". At that size \"landau\" is close to it."
     )
   }
   if (!is.null(shares)) {
@@ -111,12 +103,9 @@ family_of_tests <- function(tests, L, calibration) {
   }
   if (!whole && total$weight * tests$weight_unit > 1 + 1e-6) {
     abort(
-      "bad_argument",
-      "When `L` exceeds the number of p-values, `weights` are ",
+      "bad_argument", "When `L` exceeds the number of p-values, `weights` are ",
       "their shares of the whole family's weight, so must sum to at most 1, ",
-      "not ",
-      signif(total$weight * tests$weight_unit, 7),
-      "."
+      "not ", signif(total$weight * tests$weight_unit, 7), "."
     )
   }
   weight <- if (whole) total$weight else max(1, total$weight)

@@ -10,42 +10,91 @@ read_groups <- function(groups, values) {
   if (is.data.frame(groups)) {
     abort(
       "bad_argument",
-      "`groups` must be a vector or a list of sets, not a data ",
-      "frame. Pass one column, or the `interaction()` of several."
+      "`groups` must be a vector or a list of sets, not a data frame. ",
+      "Pass one column, or the `interaction()` of several."
     )
   }
-  if (!is.list(groups)) {
-    return(number_labels(check_per_test(groups, "groups", values)))
+  if (is.list(groups)) {
+    read_sets(groups, values)
+  } else {
+    number_labels(check_per_test(groups, "groups", values))
   }
-  labels <- if (is.null(names(groups))) seq_along(groups) else names(groups)
-  members <- lapply(unname(groups), function(set) {
-    if (is.logical(set) && length(set) == length(values)) {
-      set <- which(set)
-    }
-    if (is.factor(set)) as.character(set) else set
-  })
+}
+
+read_sets <- function(groups, values) {
+  labels <- names_or_numbers(groups)
+  members <- unname(groups)
+  odd <- !vapply(
+    members,
+    function(set) is.numeric(set) || is.character(set),
+    NA
+  )
+  members[odd] <- lapply(members[odd], plain_set, length(values))
+  check_not_labels(members, values)
   sets <- rep.int(seq_along(members), lengths(members))
   tests <- locate_members(members, values)
   if (anyNA(tests)) {
     first <- sets[is.na(tests)][1L]
-    abort(
-      "bad_argument",
-      "Set `",
-      labels[first],
-      "` of `groups` has members that ",
-      "do not pick out one p-value: ",
-      enumerate(members[[first]][is.na(tests[sets == first])]),
-      ". A set holds ",
-      "indices into `p`, unique names of `p`, or one logical for each test."
-    )
+    strays <- members[[first]][is.na(tests[sets == first])]
+    abort_stray_members(labels[first], strays, names(values))
   }
   # A test that is listed twice in a set is still one test.
-  once <- !duplicated((sets - 1) * length(values) + tests)
-  list(
-    tests = tests[once],
-    sets = sets[once],
-    count = length(members),
-    labels = labels
+  once <- core_new_to_set(tests, sets, length(values))
+  if (!all(once)) {
+    tests <- tests[once]
+    sets <- sets[once]
+  }
+  list(tests = tests, sets = sets, count = length(members), labels = labels)
+}
+
+# The names of a list, with the element's number where it has none.
+names_or_numbers <- function(x) {
+  labels <- names(x)
+  if (is.null(labels)) {
+    return(seq_along(x))
+  }
+  blank <- which(is.na(labels) | !nzchar(labels))
+  replace(labels, blank, blank)
+}
+
+plain_set <- function(set, size) {
+  if (is.logical(set) && length(set) == size) {
+    return(which(set))
+  }
+  if (!is.null(set) && !is.atomic(set)) {
+    abort(
+      "bad_argument",
+      "Each set in `groups` must be a vector, not ", describe(set), "."
+    )
+  }
+  if (is.factor(set)) as.character(set) else set
+}
+
+# tapply() takes a list of labellings, which would pass for sets of indices.
+check_not_labels <- function(members, values) {
+  full <- length(members) > 0L && all(lengths(members) == length(values))
+  if (full && all(vapply(members, anyDuplicated, 0L) > 0L)) {
+    abort(
+      "bad_argument",
+      "`groups` looks like a list of labels, but a list must hold sets of ",
+      "tests. Pass one vector of labels, or the `interaction()` of several."
+    )
+  }
+}
+
+abort_stray_members <- function(label, strays, known) {
+  advice <- if (!is.character(strays)) {
+    "A set holds indices into `p`, names of `p`, or one logical for each test."
+  } else if (is.null(known)) {
+    "`p` has no names."
+  } else if (all(strays %in% known)) {
+    "`p` has these names more than once."
+  } else {
+    "To drop untested members, use `lapply(groups, intersect, names(p))`."
+  }
+  abort(
+    "bad_argument", "Set `", label, "` of `groups` has members that do not ",
+    "pick out one p-value: ", enumerate(strays), ". ", advice
   )
 }
 
@@ -55,22 +104,29 @@ read_groups <- function(groups, values) {
 #' @param values Double vector of the p-values.
 #' @noRd
 locate_members <- function(members, values) {
-  tests <- rep(NA_integer_, sum(lengths(members)))
+  sizes <- lengths(members)
+  tests <- rep(NA_integer_, sum(sizes))
   by_name <- vapply(members, is.character, NA)
-  if (any(by_name)) {
-    known <- names(values)
+  if (any(by_name) && !is.null(names(values))) {
     wanted <- unlist(members[by_name], use.names = FALSE)
-    tests[rep.int(by_name, lengths(members))] <- match(
-      wanted,
-      known,
-      incomparables = c(NA, known[duplicated(known)])
-    )
+    tests[rep.int(by_name, sizes)] <- match_unique(wanted, names(values))
   }
   by_index <- vapply(members, is.numeric, NA)
-  index <- as.double(unlist(members[by_index], use.names = FALSE))
-  index[index < 1 | index > length(values) | index != trunc(index)] <- NA
-  tests[rep.int(by_index, lengths(members))] <- as.integer(index)
+  if (any(by_index)) {
+    index <- unlist(members[by_index], use.names = FALSE)
+    index[index < 1 | index > length(values) | index != trunc(index)] <- NA
+    tests[rep.int(by_index, sizes)] <- as.integer(index)
+  }
   tests
+}
+
+# As match(), but NA for a string that is missing or is in `known` twice.
+match_unique <- function(wanted, known) {
+  seen <- core_first_seen(enc2utf8(c(known, wanted)))
+  uses <- tabulate(seen$codes[seq_along(known)], length(seen$firsts))
+  places <- replace(seen$firsts, uses != 1L, NA)
+  found <- places[seen$codes[length(known) + seq_along(wanted)]]
+  replace(found, is.na(wanted), NA)
 }
 
 #' Number the distinct labels of a vector, in sorted order

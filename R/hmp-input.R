@@ -24,20 +24,12 @@ as_p_values <- function(p, ...) UseMethod("as_p_values")
 #' @export
 as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
   if (length(dim(p)) > 1L) {
-    abort(
-      "bad_argument",
-      "`p` must be a vector, not a matrix or data frame. To ",
-      "combine each row of a matrix, use `hmp_test(c(p), groups = c(row(p)), ",
-      "adjust = FALSE)`; for each column, use `col(p)`; for all values, `c(p)`."
-    )
+    abort_not_vector(p)
   }
   if (!is.numeric(p) || length(p) == 0L) {
     abort(
-      "bad_argument",
-      "`p` must be a numeric vector of one p-value or more, ",
-      "not ",
-      describe(p),
-      "."
+      "bad_argument", "`p` must be a numeric vector of one p-value or more, ",
+      "not ", describe(p), "."
     )
   }
   if (length(p) >= 2^31 - 1) {
@@ -50,6 +42,21 @@ as_p_values.default <- function(p, scale = "p", na.rm = FALSE, ...) {
     values = p,
     scale = which_choice(scale, "scale", p_scales),
     na.rm = check_flag(na.rm, "na.rm")
+  )
+}
+
+abort_not_vector <- function(p) {
+  if (is.data.frame(p)) {
+    abort(
+      "bad_argument",
+      "`p` must be a vector, not a data frame. Pass one column, with `$`."
+    )
+  }
+  abort(
+    "bad_argument",
+    "`p` must be a vector, not a matrix. To combine each row, use ",
+    "`hmp_test(c(p), groups = c(row(p)), adjust = FALSE)`; for each column, ",
+    "use `col(p)`; for all values, `c(p)`."
   )
 }
 
@@ -87,13 +94,8 @@ read_tests <- function(p, weights, scale, na.rm) {
   }
   if (absent > 0L && !tests$na.rm) {
     abort(
-      "bad_data",
-      "`p` has ",
-      absent,
-      " missing value",
-      if (absent > 1L) "s",
-      ", at ",
-      enumerate(which(is.na(tests$values))),
+      "bad_data", "`p` has ", absent, " missing value", if (absent > 1L) "s",
+      ", at ", enumerate(which(is.na(tests$values))),
       ". Use `na.rm = TRUE` to drop missing values from the family."
     )
   }
@@ -107,19 +109,25 @@ abort_not_p_values <- function(tests) {
   values <- tests$values
   bounds <- list(c(0, 1), c(-Inf, 0), c(0, Inf))[[tests$scale]]
   wrong <- which(values < bounds[1L] | values > bounds[2L])
+  rounded <- tests$scale == 1L && all(abs(values[wrong] - 1) < 1e-6)
+  shown <- values[wrong]
+  if (rounded) {
+    shown <- sprintf("1 + %.2g", shown - 1)
+  }
   abort(
     "bad_data",
-    "With `scale = \"",
-    p_scales[tests$scale],
-    "\"`, `p` must lie ",
-    "in [",
-    toString(bounds),
-    "], but it has ",
-    enumerate(values[wrong], 3L),
-    " (at ",
-    enumerate(wrong, 3L),
-    "). Use `scale = \"log\"` for log(p), and ",
-    "`scale = \"neglog10\"` for -log10(p)."
+    sprintf(
+      "With `scale = \"%s\"`, `p` must lie in [%s], but it has %s (at %s). ",
+      p_scales[tests$scale],
+      toString(bounds),
+      enumerate(shown, 3L),
+      enumerate(wrong, 3L)
+    ),
+    if (rounded) {
+      "If that is rounding error, use `pmin(p, 1)`."
+    } else {
+      "The scale of log(p) is \"log\", and that of -log10(p) is \"neglog10\"."
+    }
   )
 }
 
@@ -133,41 +141,37 @@ abort_not_p_values <- function(tests) {
 check_per_test <- function(x, name, values, numeric = FALSE) {
   is_labels <- typeof(x) %in% c("logical", "integer", "double", "character")
   if (
-    !(if (numeric) is.numeric(x) else is_labels) ||
-      length(x) != length(values)
+    !(if (numeric) is.numeric(x) else is_labels) || length(x) != length(values)
   ) {
     abort(
-      "bad_argument",
-      "`",
-      name,
-      "` must be a ",
-      if (numeric) "numeric ",
-      "vector as long as `p` (",
-      length(values),
-      "), not ",
-      describe(x),
-      "."
+      "bad_argument", "`", name, "` must be a ", if (numeric) "numeric ",
+      "vector as long as `p` (", length(values), "), not ", describe(x), "."
     )
   }
-  if (
-    !is.null(names(x)) &&
-      !identical(names(x), names(values)) &&
-      setequal(names(x), names(values))
-  ) {
-    abort(
-      "bad_argument",
-      "`",
-      name,
-      "` has the names of `p` in another order. ",
-      "Index it by those names to line it up."
-    )
-  }
+  check_same_order(names(x), name, names(values))
   if (numeric && is.object(x)) {
     as.double(x)
+  } else if (inherits(x, "integer64")) {
+    # Read as doubles, its bits would make NA equal to 0, and -1 missing.
+    as.character(x)
   } else if (is.array(x)) {
     c(x)
   } else {
     x
+  }
+}
+
+check_same_order <- function(own, name, known) {
+  # Looking for one name first spares hashing millions of unrelated ones.
+  shuffled <- !is.null(own) &&
+    !identical(own, known) &&
+    own[1L] %in% known &&
+    setequal(own, known)
+  if (shuffled) {
+    abort(
+      "bad_argument", "`", name, "` has the names of `p` in another order. ",
+      "Index it by those names to line it up."
+    )
   }
 }
 
@@ -178,11 +182,8 @@ check_test_weights <- function(weights, values) {
   }
   if (anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {
     abort(
-      "bad_argument",
-      "`weights` must be finite and not negative, which fails ",
-      "at ",
-      enumerate(which(!is.finite(weights) | weights < 0)),
-      "."
+      "bad_argument", "`weights` must be finite and not negative, which fails ",
+      "at ", enumerate(which(!is.finite(weights) | weights < 0)), "."
     )
   }
   weights

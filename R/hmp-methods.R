@@ -5,7 +5,7 @@
 #'
 #' @param x,object An object of class `hmp_test`.
 #' @param digits Whole number: significant digits to print.
-#' @param rows Whole number: the most sets, or tests, to print.
+#' @param rows Whole number or `Inf`: the most sets, or tests, to print.
 #' @param alpha Number: the level at which sets are counted as significant.
 #'   `NULL` means that of the search, or else 0.05.
 #' @param row.names,optional,... Unused.
@@ -20,9 +20,9 @@
 #'   * `p.value` and `log.p.value`, which stays right when `p.value` underflows;
 #'   * `p.worst_case`: the p-value that is valid under any dependence.
 #'
-#'   `summary()` gives a list of the `test`; `calibrations`, the log p-value of
-#'   all of `p` under each calibration and by Bonferroni's rule; and `leaders`,
-#'   the tests that give the largest shares of the sum of `weight / p`.
+#'   `summary()` gives a list of the `test`; `alpha`; `calibrations`, the log
+#'   p-value of all of `p` under each calibration and by Bonferroni's rule; and
+#'   `leaders`, the tests with the largest shares of the sum of `weight / p`.
 #' @seealso [plot.hmp_test()]
 #' @examples
 #' p <- c(a = 0.004, b = 0.009, c = 0.2, d = 0.6, e = 0.03, f = 0.8)
@@ -62,7 +62,8 @@ without_spare_logs <- function(sets) {
 #' @export
 print.hmp_test <- function(x, digits = 4L, rows = 10L, alpha = NULL, ...) {
   check_number(digits, "digits", 1, 15, whole = TRUE)
-  check_number(rows, "rows", 0, whole = TRUE)
+  check_print_rows(rows, 0)
+  alpha <- hmp_level(x, alpha)
   n <- x$tests$total$n
   dropped <- length(x$tests$values) - n
   cat(
@@ -84,12 +85,18 @@ print.hmp_test <- function(x, digits = 4L, rows = 10L, alpha = NULL, ...) {
     sep = ""
   )
   if (!is.null(x$sets)) {
-    print_hmp_sets(x, digits, rows, hmp_level(x, alpha))
+    print_hmp_sets(x, digits, rows, alpha)
   }
   invisible(x)
 }
 
-hmp_level <- function(x, alpha) check_hmp_alpha(c(alpha, x$alpha, 0.05)[1L])
+check_print_rows <- function(rows, least) {
+  if (!identical(rows, Inf)) check_number(rows, "rows", least, whole = TRUE)
+}
+
+hmp_level <- function(x, alpha) {
+  if (is.null(alpha)) c(x$alpha, 0.05)[1L] else check_hmp_alpha(alpha)
+}
 
 print_hmp_sets <- function(x, digits, rows, alpha) {
   sets <- x$sets
@@ -131,8 +138,8 @@ print_hmp_sets <- function(x, digits, rows, alpha) {
 
 #' @rdname hmp-methods
 #' @export
-summary.hmp_test <- function(object, rows = 5L, ...) {
-  check_number(rows, "rows", 1, whole = TRUE)
+summary.hmp_test <- function(object, rows = 5L, alpha = NULL, ...) {
+  check_print_rows(rows, 1)
   tests <- object$tests
   family <- object$family
   calibrations <- vapply(
@@ -143,28 +150,27 @@ summary.hmp_test <- function(object, rows = 5L, ...) {
     },
     0
   )
-  calibrations[names(hmp_calibrations)[
-    family$calibration
-  ]] <- object$log.p.value
+  chosen <- names(hmp_calibrations)[family$calibration]
+  calibrations[chosen] <- object$log.p.value
   log_p <- unname(log_p_of(tests))
   weights <- if (is.null(tests$weights)) 1 else unname(tests$weights)
   log_terms <- log(weights) - log_p
   top <- utils::head(order(-log_terms, na.last = NA), rows)
-  log_sum <- log(tests$total$weight) - object$whole$log.hmp
-  shares <- exp(log_terms[top] - log_sum)
+  largest <- log_terms[top[1L]]
   # P-values of zero divide all the evidence between them.
-  shares[is.nan(shares)] <- 1 / sum(log_terms == Inf, na.rm = TRUE)
+  terms <- if (largest == Inf) log_terms == Inf else exp(log_terms - largest)
   structure(
     list(
       test = object,
+      alpha = hmp_level(object, alpha),
       calibrations = c(
         calibrations,
-        bonferroni = min(0, log(family$weight) - log_terms[top[1L]])
+        bonferroni = min(0, log(family$weight) - largest)
       ),
       leaders = data.frame(
         test = name_tests(tests, top),
         log.p.value = log_p[top],
-        share = shares
+        share = terms[top] / sum(terms, na.rm = TRUE)
       )
     ),
     class = "summary.hmp_test"
@@ -173,8 +179,8 @@ summary.hmp_test <- function(object, rows = 5L, ...) {
 
 #' @rdname hmp-methods
 #' @export
-print.summary.hmp_test <- function(x, digits = 4L, ...) {
-  print(x$test, digits = digits, ...)
+print.summary.hmp_test <- function(x, digits = 4L, alpha = x$alpha, ...) {
+  print(x$test, digits = digits, alpha = alpha, ...)
   cat("All the p-values combined, by each rule:\n")
   print(noquote(format_from_log(x$calibrations, digits)))
   cat("\nLargest shares of the evidence:\n")
@@ -198,7 +204,7 @@ format_from_log <- function(log_x, digits) {
   text <- sprintf("%.*g", as.integer(digits), exp(log_x))
   far <- which(is.finite(log_x) & abs(log_x) > 700)
   decades <- log_x[far] / log(10)
-  mantissa <- signif(10^(decades %% 1), digits)
+  mantissa <- signif(10^(decades - floor(decades)), digits)
   carry <- mantissa >= 10
   text[far] <- sprintf(
     "%se%+.15g",

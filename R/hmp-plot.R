@@ -7,225 +7,234 @@
 #' on its own.
 #'
 #' Points that would hide each other are drawn once, so millions of tests plot
-#' quickly. P-values of zero are triangles at the top.
+#' quickly. P-values of zero, and those beyond `ylim`, are triangles at the top.
 #'
 #' @param x The result of [hmp_test()], [hmp_windows()] or [hmp_search()].
 #' @param alpha Number: the level. `NULL` means that of the search, or else
 #'   0.05.
 #' @param position,chromosome Where the tests lie, as in [hmp_windows()], for a
 #'   result that does not know. By default they are in their input order.
+#' @param only `NULL`, or a vector of the chromosomes to show. With one, the
+#'   axis and `xlim` are in its positions.
 #' @param col Vector of colours, which the chromosomes take in turn.
+#' @param xlim,ylim `NULL`, or two increasing numbers: the range of the points
+#'   to show. The lanes go above `ylim`.
 #' @param xlab,ylab Strings: the axes' titles.
-#' @param ... Further arguments to [plot.default()], such as `main`.
+#' @param ... Further arguments to [plot.default()], such as `main`, other than
+#'   `type`, `axes` and `log`.
 #' @return `x`, invisibly.
 #' @examples
 #' set.seed(1)
 #' p <- runif(2000)
 #' p[701:720] <- p[701:720] / 2000
 #' plot(hmp_test(p, groups = rep(paste("gene", 1:100), each = 20)))
+#'
+#' chromosome <- rep(1:2, each = 1000)
+#' scan <- hmp_windows(p, rep(1:1000, 2), c(10, 50), chromosome = chromosome)
+#' plot(scan, only = 1, xlim = c(600, 800))
 #' @export
 plot.hmp_test <- function(
   x,
   alpha = NULL,
   position = NULL,
   chromosome = NULL,
+  only = NULL,
   col = c("grey35", "grey65"),
+  xlim = NULL,
+  ylim = NULL,
   xlab = NULL,
   ylab = expression(-log[10](italic(p))),
   ...
 ) {
   alpha <- hmp_level(x, alpha)
-  track <- x$track
-  if (is.null(track)) {
-    if (is.null(xlab) && is.null(c(position, chromosome))) {
-      xlab <- "Test"
-    }
-    if (is.null(position)) {
-      position <- seq_along(x$tests$values)
-    }
-    track <- sorted_track(x$tests, position, chromosome)
-  }
-  if (is.null(xlab)) {
-    xlab <- if (is.null(track$label)) "Position" else "Chromosome"
-  }
+  check_manhattan_style(col, ...names())
+  track <- manhattan_track(x, position, chromosome, only)
   layout <- manhattan_layout(x$tests, track)
   marks <- manhattan_marks(x, alpha, layout)
   family <- x$family
   line <- log10(core_hmp_critical(alpha, family) / family$weight * family$size)
-  top <- max(line, layout$y[is.finite(layout$y)])
-  lane_height <- top * min(0.08, 0.6 / nlevels(marks$lane))
+  xlim <- plot_limits(xlim, "xlim", layout$limits)
+  ylim <- plot_limits(ylim, "ylim", c(0, max(line, layout$y[layout$y < Inf])))
+  if (is.null(xlab)) {
+    xlab <- manhattan_title(track, is.null(x$track) && is.null(position))
+  }
+  lane_height <- diff(ylim) * min(0.08, 0.6 / nlevels(marks$lane))
   graphics::plot.default(
-    layout$limits,
-    c(0, top + lane_height * (nlevels(marks$lane) + 0.5)),
+    xlim - c(diff(xlim) * room_for_labels(levels(marks$lane)), 0),
+    ylim + c(0, lane_height * (nlevels(marks$lane) + 0.5)),
     type = "n",
     axes = FALSE,
     xlab = xlab,
     ylab = ylab,
     ...
   )
-  ticks <- pretty(c(0, top))
-  graphics::axis(2, ticks[ticks <= top], las = 1)
-  if (is.null(track$label)) {
-    graphics::axis(1)
-  } else {
-    graphics::axis(1, layout$middles, track$label, tick = FALSE)
+  draw_manhattan_axes(layout, xlim, ylim)
+  draw_manhattan_points(layout, xlim, ylim, col, line)
+  if (line <= ylim[2L]) {
+    graphics::abline(h = line, lty = 2, col = "grey35")
   }
-  draw_manhattan_points(layout, top, col)
-  graphics::abline(h = line, lty = 2, col = "grey35")
-  draw_manhattan_lanes(marks, top, lane_height, layout$limits)
+  draw_manhattan_lanes(marks, xlim, ylim[2L], lane_height)
   invisible(x)
 }
 
-#' Put the chromosomes side by side
-#'
-#' @param tests List from `read_tests()`.
-#' @param track List from `sorted_track()`.
-#' @return A list of the `track`; `x` and `y` for each place on it; the `limits`
-#'   of `x`; and each chromosome's `low` and `high` position, its `shift` from
-#'   position to `x`, and its `middles`.
-#' @noRd
-manhattan_layout <- function(tests, track) {
-  low <- as.double(track$position[track$first])
-  high <- as.double(track$position[track$last])
-  gap <- if (any(high > low)) sum(high - low) / (20 * length(low)) else 1
-  shift <- low[1L] + cumsum(high - low + gap) - gap - high
-  stored <- order(track$first)
-  sizes <- track$last - track$first + 1L
-  list(
-    track = track,
-    low = low,
-    high = high,
-    shift = shift,
-    x = track$position + rep.int(shift[stored], sizes[stored]),
-    y = log_p_of(tests_along(tests, track)) / -log(10),
-    limits = range(low + shift, high + shift),
-    middles = (low + high) / 2 + shift
-  )
+lane_text_size <- 0.7
+mark_colours <- c("significant" = "#F0A04B", "under any dependence" = "#A3200B")
+
+check_manhattan_style <- function(col, extras) {
+  fixed <- intersect(extras, c("type", "axes", "log"))
+  if (length(fixed) > 0L) {
+    abort("bad_argument", "This plot does not take `", fixed[1L], "`.")
+  }
+  if (length(col) == 0L || !is.atomic(col)) {
+    abort("bad_argument", "`col` must be colours, not ", describe(col), ".")
+  }
 }
 
-#' The marks for the significant sets
-#'
-#' @param x An `hmp_test` object.
-#' @param alpha Number: the level.
-#' @param layout List from `manhattan_layout()`.
-#' @return A list of each mark's `lane` (a factor), `from`, `to`, and `sure`:
-#'   whether its set is significant under any dependence.
-#' @noRd
-manhattan_marks <- function(x, alpha, layout) {
-  sets <- x$sets
-  chosen <- which(sets$p.value <= alpha)
-  if (length(chosen) == 0L) {
-    return(list(lane = factor()))
+plot_limits <- function(limits, name, default) {
+  if (is.null(limits)) {
+    return(default)
   }
-  sets <- sets[chosen, ]
-  sure <- sets$p.worst_case <= alpha
-  if (!is.null(x$track)) {
-    on <- if (is.null(sets$chromosome)) {
-      1L
-    } else {
-      match(sets$chromosome, x$track$label)
-    }
-    widths <- sort(unique(sets$width))
-    lane <- if (is.null(widths)) {
-      factor(rep("interval", nrow(sets)))
-    } else {
-      factor(sets$width, widths, prettyNum(widths, ",", scientific = 4L))
-    }
-    return(list(
-      lane = lane,
-      sure = sure,
-      from = pmax(sets$start, layout$low[on]) + layout$shift[on],
-      to = pmin(sets$end, layout$high[on]) + layout$shift[on]
-    ))
+  valid <- is.numeric(limits) && length(limits) == 2L && all(is.finite(limits))
+  if (!valid || limits[1L] >= limits[2L]) {
+    abort("bad_argument", "`", name, "` must be two increasing numbers.")
   }
-  members <- if (is.null(x$grouping)) x$members else members_by_set(x$grouping)
-  members <- members[chosen]
-  at <- layout$x
-  if (!is.null(layout$track$index)) {
-    at <- replace(rep(NA, length(x$tests$values)), layout$track$index, at)
-  }
-  at <- at[unlist(members, use.names = FALSE)]
-  list(
-    lane = rep(group_lanes(sets), lengths(members)),
-    sure = rep(sure, lengths(members)),
-    from = at,
-    to = at
-  )
+  as.double(limits)
 }
 
-# The strongest groups get a lane each, from the top; the rest share one.
-group_lanes <- function(sets, most = 8L) {
-  rank <- rank(sets$log.p.value, ties.method = "first")
-  labels <- strtrim(as.character(sets$group)[order(rank)], 20L)
-  if (nrow(sets) > most) {
-    labels <- c(
-      labels[seq_len(most - 1L)],
-      paste(nrow(sets) - most + 1L, "more")
+manhattan_title <- function(track, in_input_order) {
+  if (length(track$label) > 1L) {
+    return("Chromosome")
+  }
+  unit <- if (in_input_order) "Test" else "Position"
+  if (is.null(track$label)) {
+    unit
+  } else {
+    paste(unit, "on chromosome", sub("^chr", "", track$label))
+  }
+}
+
+# The lanes' labels go in the left margin. What it cannot hold needs this much
+# more of the x axis, as a share of the part that holds the points.
+room_for_labels <- function(labels) {
+  inches <- max(0, graphics::strwidth(labels, "inches", cex = lane_text_size))
+  share <- (inches - 0.9 * graphics::par("mai")[2L]) / graphics::par("pin")[1L]
+  1 / (1 - min(max(share, 0), 0.4)) - 1
+}
+
+# A tick just outside the limits counts, so that p = 1.1e-12 gets one at 12.
+ticks_within <- function(limits) {
+  ticks <- pretty(limits)
+  slack <- 0.02 * diff(limits)
+  ticks[ticks >= limits[1L] - slack & ticks <= limits[2L] + slack]
+}
+
+draw_manhattan_axes <- function(layout, xlim, ylim) {
+  graphics::axis(2, ticks_within(ylim), las = 1)
+  if (length(layout$track$label) > 1L) {
+    graphics::axis(1, layout$middles, layout$track$label, tick = FALSE)
+  } else {
+    ticks <- ticks_within(xlim)
+    labels <- format(
+      ticks,
+      digits = 15L,
+      big.mark = ",",
+      scientific = 6L,
+      trim = TRUE
     )
+    graphics::axis(1, ticks, labels)
   }
-  factor(pmin(rank, most), rev(seq_along(labels)), rev(make.unique(labels)))
 }
 
-# Which of `cells` equal parts of the visible x axis each value lies in.
-x_cell <- function(x, cells) {
-  visible <- graphics::par("usr")[1:2]
-  floor((x - visible[1L]) * (cells / diff(visible)))
+# Which of the equal parts of `limits`, from 0 to `cells`, each value lies in.
+cell_of <- function(x, limits, cells) {
+  per_unit <- if (limits[2L] > limits[1L]) cells / diff(limits) else 0
+  as.integer((x - limits[1L]) * per_unit)
 }
 
-draw_manhattan_points <- function(
-  layout,
-  top,
-  col,
-  columns = 600L,
-  rows = 200L
-) {
-  y <- pmin(layout$y, top)
-  column <- pmin(pmax(x_cell(layout$x, columns), -1), columns)
+#' The places on the track whose points are drawn: one from each small cell
+#'
+#' @param layout List from `manhattan_layout()`.
+#' @param xlim,ylim Numeric vectors: the ranges shown.
+#' @param columns,rows Whole numbers: the grid of cells.
+#' @noRd
+thin_points <- function(layout, xlim, ylim, columns = 600L, rows = 200L) {
+  x <- layout$x
+  y <- layout$y
+  places <- seq_along(x)
+  if (!identical(xlim, layout$limits) || ylim[1L] > 0) {
+    places <- which(x >= xlim[1L] & x <= xlim[2L] & y >= ylim[1L])
+    x <- x[places]
+    y <- y[places]
+  }
+  row <- cell_of(pmin(y, ylim[2L]), ylim, rows)
   # Each cell keeps the last point that falls in it.
-  cells <- integer((columns + 2L) * (rows + 1L))
-  cells[(column + 1) * (rows + 1) + y * (rows / top) + 1] <- seq_along(y)
-  shown <- cells[cells > 0L]
+  cells <- integer((columns + 1L) * (rows + 1L))
+  cells[cell_of(x, xlim, columns) * (rows + 1L) + row + 1L] <- places
+  cells[cells > 0L]
+}
+
+draw_manhattan_points <- function(layout, xlim, ylim, col, line) {
+  shown <- thin_points(layout, xlim, ylim)
+  y <- layout$y[shown]
+  capped <- y > ylim[2L]
   stored <- order(layout$track$first)
   chromosome <- stored[findInterval(shown, layout$track$first[stored])]
   graphics::points(
     layout$x[shown],
-    y[shown],
-    pch = ifelse(is.finite(layout$y[shown]), 16L, 17L),
-    cex = if (length(y) > 500L) 0.5 else 1,
+    pmin(y, ylim[2L]),
+    pch = ifelse(capped, 17L, 16L),
+    cex = if (length(y) > 500L) ifelse(capped | y >= line, 0.9, 0.5) else 1,
     col = rep_len(col, length(stored))[chromosome]
   )
 }
 
-draw_manhattan_lanes <- function(marks, top, height, limits) {
+draw_manhattan_lanes <- function(marks, xlim, top, height, columns = 2000L) {
   lanes <- nlevels(marks$lane)
   if (lanes == 0L) {
     return()
   }
   centres <- top + height * (seq_len(lanes) + 0.25)
-  graphics::segments(limits[1L], centres, limits[2L], col = "grey90")
-  lane <- as.integer(marks$lane)
-  cell <- complex(
-    real = x_cell(marks$from, 2000L) * lanes + lane,
-    imaginary = x_cell(marks$to, 2000L) * 2 + marks$sure
+  graphics::segments(xlim[1L], centres, xlim[2L], col = "grey90")
+  graphics::text(
+    xlim[1L],
+    centres,
+    levels(marks$lane),
+    pos = 2,
+    cex = lane_text_size,
+    xpd = NA
   )
-  shown <- which(!duplicated(cell))
+  marks <- lapply(marks, `[`, marks$from <= xlim[2L] & marks$to >= xlim[1L])
+  from <- pmax(marks$from, xlim[1L])
+  to <- pmin(marks$to, xlim[2L])
+  lane <- as.integer(marks$lane)
+  span <- cell_of(from, xlim, columns) *
+    (columns + 1) +
+    cell_of(to, xlim, columns)
+  shown <- which(!duplicated((span * lanes + lane) * 2 + marks$sure))
   shown <- shown[order(marks$sure[shown])]
-  colour <- ifelse(marks$sure[shown], "#A3200B", "#F0A04B")
+  colour <- mark_colours[marks$sure[shown] + 1L]
   y <- centres[lane[shown]]
   graphics::rect(
-    marks$from[shown],
+    from[shown],
     y - height / 4,
-    marks$to[shown],
+    to[shown],
     y + height / 4,
     col = colour,
     border = colour,
     lwd = 1.5
   )
-  graphics::text(
-    limits[1L],
-    centres,
-    levels(marks$lane),
-    adj = c(0, -0.3),
-    cex = 0.65
+  graphics::legend(
+    xlim[2L],
+    centres[lanes] + height / 4,
+    names(mark_colours),
+    col = mark_colours,
+    pch = 15L,
+    horiz = TRUE,
+    text.width = NA,
+    xjust = 1,
+    yjust = 0,
+    bty = "n",
+    cex = lane_text_size,
+    xpd = NA
   )
 }

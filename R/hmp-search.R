@@ -26,10 +26,11 @@
 #' @inheritParams hmp_test
 #' @param ... Unused: the arguments after it must be named.
 #' @param alpha Number: the family-wise level, from 1e-250 up to but without 1.
-#' @param hierarchy `NULL`; an [hclust] tree with a leaf for each test, matched
-#'   by name if both have names; or labels as long as `p`, as one vector or as a
-#'   data frame or list of them from the coarsest level to the finest. A label
-#'   is read within its parent, and `NA` skips a level.
+#' @param hierarchy `NULL`; an [hclust] tree, a [dendrogram] or a tree from the
+#'   cluster package, with a leaf for each test, matched by name if both have
+#'   names; or labels as long as `p`, as one vector or as a data frame or list
+#'   of them from the coarsest level to the finest. A label is read within its
+#'   parent, and `NA` skips a level.
 #' @param position `NULL`, or a numeric vector as long as `p`, in any order.
 #' @param chromosome `NULL`, or a vector of labels as long as `p`. No interval
 #'   spans two chromosomes.
@@ -64,12 +65,7 @@ hmp_search <- function(
   L = length(p),
   scale = c("p", "log", "neglog10"),
   na.rm = FALSE,
-  calibration = c(
-    "landau",
-    "direct",
-    "exact",
-    "worst_case"
-  )
+  calibration = c("landau", "direct", "exact", "worst_case")
 ) {
   check_no_dots(...)
   check_flag(overlap, "overlap")
@@ -89,13 +85,6 @@ hmp_search <- function(
   } else {
     search_subsets(tests, critical)
   }
-  members <- found$members
-  if (!is.null(members)) {
-    names(members) <- found$labels$group
-    if (!is.null(names(tests$values))) {
-      members <- lapply(members, function(i) setNames(i, name_tests(tests, i)))
-    }
-  }
   new_hmp_test(
     tests,
     family,
@@ -106,7 +95,7 @@ hmp_search <- function(
       adjust = TRUE,
       set_calibration = family$calibration,
       alpha = alpha,
-      members = members,
+      members = name_members(found$members, found$labels$group, tests),
       track = found$track
     ),
     "hmp_search"
@@ -137,14 +126,17 @@ search_subsets <- function(tests, critical) {
 }
 
 search_hierarchy <- function(tests, critical, hierarchy) {
-  read <- if (inherits(hierarchy, "hclust")) tree_of_merges else tree_of_labels
+  merges <- inherits(hierarchy, c("hclust", "dendrogram", "twins"))
+  read <- if (merges) tree_of_merges else tree_of_labels
   tree <- read(hierarchy, tests)
   found <- core_hmp_search_tree(tests, tree, critical)
   owner <- found$owners[tree$sets]
   inside <- which(owner > 0L & !is.na(tests$values), useNames = FALSE)
-  members <- members_by_set(
-    list(tests = inside, sets = owner[inside], count = length(found$nodes))
-  )
+  members <- members_by_set(list(
+    tests = inside,
+    sets = owner[inside],
+    count = length(found$nodes)
+  ))
   list(
     totals = found$totals,
     members = members,
@@ -171,6 +163,19 @@ search_intervals <- function(tests, critical, position, chromosome, overlap) {
     labels = locate_stretches(found, track),
     track = track
   )
+}
+
+# Names each set, and each of its tests if `p` has names.
+name_members <- function(members, labels, tests) {
+  if (length(members) > 0L && !is.null(names(tests$values))) {
+    all <- unlist(members)
+    members <- members_by_set(list(
+      tests = setNames(all, name_tests(tests, all)),
+      sets = rep.int(seq_along(members), lengths(members)),
+      count = length(members)
+    ))
+  }
+  if (!is.null(members)) setNames(members, labels)
 }
 
 # "rs12", or "rs12 and 3 more"

@@ -70,14 +70,21 @@ check_track_ends <- function(ends, label) {
   }
 }
 
-# Puts "chr2" before "chr10", and both before "chrX".
+# The usual order: "chr2", "chr10", "chrX", "chrY", "chrM".
 order_chromosomes <- function(label) {
   if (!is.character(label)) {
     return(order(label))
   }
   label <- enc2utf8(unclass(label))
   number <- as.numeric(sub("^[^0-9]*([0-9]*).*$", "\\1", label))
-  order(sub("[0-9].*$", "", label), number, label, method = "radix")
+  mitochondrial <- grepl("^(chr)?MT?$", label, ignore.case = TRUE)
+  order(
+    mitochondrial,
+    sub("[0-9].*$", "", label),
+    number,
+    label,
+    method = "radix"
+  )
 }
 
 #' The tests in the order of a track

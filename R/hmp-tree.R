@@ -1,23 +1,24 @@
 #' Read the `hierarchy` of [hmp_search()] as a tree
 #'
-#' @param hierarchy An `hclust` object; or a vector of labels, or a list of
-#'   them.
+#' @param hierarchy What `as.hclust()` takes; or a vector of labels, or a list
+#'   of them.
 #' @param tests List from `read_tests()`.
 #' @return A list of `sets` (each test's node), `count` (of nodes), `parents`
 #'   (each later than its children) and `describe`, a function of some nodes and
 #'   a list of their tests, which gives the columns that identify them.
 #' @noRd
 tree_of_merges <- function(hierarchy, tests) {
+  hierarchy <- rethrow(
+    stats::as.hclust(hierarchy),
+    "bad_argument",
+    "`hierarchy` is not a binary tree"
+  )
   size <- length(tests$values)
   merge <- hierarchy$merge
   if (!is.numeric(merge) || !identical(dim(merge), c(size - 1L, 2L))) {
     abort(
-      "bad_argument",
-      "`hierarchy` must have one leaf for each of the ",
-      size,
-      " p-values, not ",
-      NROW(merge) + 1L,
-      "."
+      "bad_argument", "`hierarchy` must have one leaf for each of the ", size,
+      " p-values, not ", NROW(merge) + 1L, "."
     )
   }
   children <- ifelse(merge < 0, -merge, size + merge)
@@ -50,11 +51,8 @@ match_leaves <- function(test_names, leaf_names, size) {
   wrong <- is.na(leaves) | duplicated(leaves) | leaves > size
   if (any(wrong)) {
     abort(
-      "bad_argument",
-      "These names of `p` have no leaf of their own in ",
-      "`hierarchy`: ",
-      enumerate(test_names[wrong]),
-      ". To match tests and ",
+      "bad_argument", "These names of `p` have no leaf of their own in ",
+      "`hierarchy`: ", enumerate(test_names[wrong]), ". To match tests and ",
       "leaves by their order, use `unname(p)`."
     )
   }
@@ -102,13 +100,8 @@ describe_paths <- function(levels, depths, examples) {
     shown <- depths >= depth & !is.na(label)
     path[shown] <- paste0(path[shown], "/", label[shown])
   }
-  level_names <- if (is.null(names(levels))) {
-    seq_along(levels)
-  } else {
-    names(levels)
-  }
   list(
     group = replace(substring(path, 2L), depths == 0L, "(all)"),
-    level = c("(all)", level_names)[depths + 1L]
+    level = c("(all)", names_or_numbers(levels))[depths + 1L]
   )
 }

@@ -48,18 +48,12 @@ hmp_windows <- function(
   scale = c("p", "log", "neglog10"),
   na.rm = FALSE,
   adjust = TRUE,
-  calibration = c(
-    "landau",
-    "direct",
-    "exact",
-    "worst_case"
-  )
+  calibration = c("landau", "direct", "exact", "worst_case")
 ) {
   check_no_dots(...)
   if (missing(position) || missing(width)) {
     abort(
-      "bad_argument",
-      "Give the tests' `position` and the windows' `width`."
+      "bad_argument", "Give the tests' `position` and the windows' `width`."
     )
   }
   tests <- read_tests(p, weights, scale, na.rm)
@@ -131,11 +125,8 @@ window_grid <- function(width, step, origin, track) {
   reach <- max(abs(c(low, high, origin)))
   if (any(pmin(width, step) < 1e-14 * reach | reach + width + step > 1e300)) {
     abort(
-      "bad_argument",
-      "`width` and `step` are out of scale with positions as ",
-      "large as ",
-      signif(reach, 3),
-      "."
+      "bad_argument", "`width` and `step` are out of scale with positions as ",
+      "large as ", signif(reach, 3), "."
     )
   }
   most <- sum(mapply(
@@ -148,9 +139,7 @@ window_grid <- function(width, step, origin, track) {
   ))
   if (most > 5e7) {
     abort(
-      "too_large",
-      "This `step` makes up to ",
-      signif(most, 2),
+      "too_large", "This `step` makes up to ", signif(most, 2),
       " windows, and ",
       "the limit is 5e7. Take a longer step, or use `hmp_search()`."
     )

@@ -69,7 +69,8 @@ hmp <- function(
 #'   they are shares of the family's weight, and sum to at most 1.
 #' @param groups `NULL`; a vector of labels as long as `p`, with `NA` for a test
 #'   in no group; or a named list of sets, which may overlap. A set is a vector
-#'   of indices into `p`, of names of `p`, or of one logical for each test.
+#'   of indices into `p`, of names of `p`, or of one logical for each test. A
+#'   member that is not in `p` is an error.
 #' @param L Whole number: the size of the family, if `p` is only a part of it.
 #'   By default `p`, less any missing values, is the whole family.
 #' @param adjust Logical: adjust each group for the whole family? If `FALSE`,
@@ -88,7 +89,7 @@ hmp <- function(
 #' \doi{10.1073/pnas.1814092116}
 #'
 #' Vovk, V. and Wang, R. (2020). Combining p-values via averaging.
-#' *Biometrika*, 107, 791--808.
+#' *Biometrika*, 107, 791--808. \doi{10.1093/biomet/asaa027}
 #' @seealso [hmp_search()] and [hmp_windows()] to locate a signal;
 #'   [hmp_critical()]; [hmp_bayes_factor()].
 #' @examples
@@ -111,12 +112,7 @@ hmp_test <- function(
   scale = c("p", "log", "neglog10"),
   na.rm = FALSE,
   adjust = TRUE,
-  calibration = c(
-    "landau",
-    "direct",
-    "exact",
-    "worst_case"
-  )
+  calibration = c("landau", "direct", "exact", "worst_case")
 ) {
   tests <- read_tests(p, weights, scale, na.rm)
   check_flag(adjust, "adjust")
@@ -223,7 +219,7 @@ new_hmp_test <- function(
   result <- c(
     list(
       statistic = c(hmp = whole$hmp),
-      parameter = c(L = family$size),
+      parameter = c(L = family$size[[1L]]),
       p.value = whole$p.value,
       log.p.value = whole$log.p.value,
       p.worst_case = whole$p.worst_case,

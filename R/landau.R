@@ -97,6 +97,7 @@ rlandau <- function(n, location = 0, scale = 1) {
     n <- length(n)
   }
   check_number(n, "n", 0, .Machine$integer.max)
+  check_landau_arguments(list(location = location, scale = scale))
   qlandau(runif(n), rep_len(location, n), rep_len(scale, n))
 }
 
@@ -107,18 +108,7 @@ rlandau <- function(n, location = 0, scale = 1) {
 #'   length or of length 1.
 #' @noRd
 landau_map <- function(arguments, compute) {
-  for (name in names(arguments)) {
-    if (!is.numeric(arguments[[name]]) && !is.logical(arguments[[name]])) {
-      abort(
-        "bad_argument",
-        "`",
-        name,
-        "` must be numeric, not ",
-        describe(arguments[[name]]),
-        "."
-      )
-    }
-  }
+  check_landau_arguments(arguments)
   sizes <- lengths(arguments)
   if (min(sizes) == 0L) {
     return(numeric())
@@ -135,4 +125,15 @@ landau_map <- function(arguments, compute) {
   }
   attributes(result) <- attributes(arguments[[which.max(sizes)]])
   result
+}
+
+check_landau_arguments <- function(arguments) {
+  for (name in names(arguments)) {
+    if (!is.numeric(arguments[[name]]) && !is.logical(arguments[[name]])) {
+      abort(
+        "bad_argument", "`", name, "` must be numeric, not ",
+        describe(arguments[[name]]), "."
+      )
+    }
+  }
 }

@@ -18,9 +18,9 @@
 
 \method{print}{hmp_test}(x, digits = 4L, rows = 10L, alpha = NULL, ...)
 
-\method{summary}{hmp_test}(object, rows = 5L, ...)
+\method{summary}{hmp_test}(object, rows = 5L, alpha = NULL, ...)
 
-\method{print}{summary.hmp_test}(x, digits = 4L, ...)
+\method{print}{summary.hmp_test}(x, digits = 4L, alpha = x$alpha, ...)
 }
 \arguments{
 \item{x, object}{An object of class \code{hmp_test}.}
@@ -29,7 +29,7 @@
 
 \item{digits}{Whole number: significant digits to print.}
 
-\item{rows}{Whole number: the most sets, or tests, to print.}
+\item{rows}{Whole number or \code{Inf}: the most sets, or tests, to print.}
 
 \item{alpha}{Number: the level at which sets are counted as significant.
 \code{NULL} means that of the search, or else 0.05.}
@@ -47,9 +47,9 @@ always gives that one row. The columns are:
 \item \code{p.worst_case}: the p-value that is valid under any dependence.
 }
 
-\code{summary()} gives a list of the \code{test}; \code{calibrations}, the log p-value of
-all of \code{p} under each calibration and by Bonferroni's rule; and \code{leaders},
-the tests that give the largest shares of the sum of \code{weight / p}.
+\code{summary()} gives a list of the \code{test}; \code{alpha}; \code{calibrations}, the log
+p-value of all of \code{p} under each calibration and by Bonferroni's rule; and
+\code{leaders}, the tests with the largest shares of the sum of \code{weight / p}.
 }
 \description{
 Print, summarise and tabulate the results of \code{\link[=hmp_test]{hmp_test()}}, \code{\link[=hmp_windows]{hmp_windows()}}

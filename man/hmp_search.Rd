@@ -27,10 +27,11 @@ whose untestable candidates then count as dropped missing values.}
 
 \item{alpha}{Number: the family-wise level, from 1e-250 up to but without 1.}
 
-\item{hierarchy}{\code{NULL}; an \link{hclust} tree with a leaf for each test, matched
-by name if both have names; or labels as long as \code{p}, as one vector or as a
-data frame or list of them from the coarsest level to the finest. A label
-is read within its parent, and \code{NA} skips a level.}
+\item{hierarchy}{\code{NULL}; an \link{hclust} tree, a \link{dendrogram} or a tree from the
+cluster package, with a leaf for each test, matched by name if both have
+names; or labels as long as \code{p}, as one vector or as a data frame or list
+of them from the coarsest level to the finest. A label is read within its
+parent, and \code{NA} skips a level.}
 
 \item{position}{\code{NULL}, or a numeric vector as long as \code{p}, in any order.}
 
@@ -109,5 +110,5 @@ tests. \emph{Proceedings of the National Academy of Sciences}, 116, 1195--1200.
 \doi{10.1073/pnas.1814092116}
 
 Vovk, V. and Wang, R. (2020). Combining p-values via averaging.
-\emph{Biometrika}, 107, 791--808.
+\emph{Biometrika}, 107, 791--808. \doi{10.1093/biomet/asaa027}
 }

@@ -26,7 +26,8 @@ they are shares of the family's weight, and sum to at most 1.}
 
 \item{groups}{\code{NULL}; a vector of labels as long as \code{p}, with \code{NA} for a test
 in no group; or a named list of sets, which may overlap. A set is a vector
-of indices into \code{p}, of names of \code{p}, or of one logical for each test.}
+of indices into \code{p}, of names of \code{p}, or of one logical for each test. A
+member that is not in \code{p} is an error.}
 
 \item{L}{Whole number: the size of the family, if \code{p} is only a part of it.
 By default \code{p}, less any missing values, is the whole family.}
@@ -102,7 +103,7 @@ tests. \emph{Proceedings of the National Academy of Sciences}, 116, 1195--1200.
 \doi{10.1073/pnas.1814092116}
 
 Vovk, V. and Wang, R. (2020). Combining p-values via averaging.
-\emph{Biometrika}, 107, 791--808.
+\emph{Biometrika}, 107, 791--808. \doi{10.1093/biomet/asaa027}
 }
 \seealso{
 \code{\link[=hmp_search]{hmp_search()}} and \code{\link[=hmp_windows]{hmp_windows()}} to locate a signal;

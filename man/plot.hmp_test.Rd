@@ -9,7 +9,10 @@
   alpha = NULL,
   position = NULL,
   chromosome = NULL,
+  only = NULL,
   col = c("grey35", "grey65"),
+  xlim = NULL,
+  ylim = NULL,
   xlab = NULL,
   ylab = expression(-log[10](italic(p))),
   ...
@@ -24,11 +27,18 @@
 \item{position, chromosome}{Where the tests lie, as in \code{\link[=hmp_windows]{hmp_windows()}}, for a
 result that does not know. By default they are in their input order.}
 
+\item{only}{\code{NULL}, or a vector of the chromosomes to show. With one, the
+axis and \code{xlim} are in its positions.}
+
 \item{col}{Vector of colours, which the chromosomes take in turn.}
+
+\item{xlim, ylim}{\code{NULL}, or two increasing numbers: the range of the points
+to show. The lanes go above \code{ylim}.}
 
 \item{xlab, ylab}{Strings: the axes' titles.}
 
-\item{...}{Further arguments to \code{\link[=plot.default]{plot.default()}}, such as \code{main}.}
+\item{...}{Further arguments to \code{\link[=plot.default]{plot.default()}}, such as \code{main}, other than
+\code{type}, \code{axes} and \code{log}.}
 }
 \value{
 \code{x}, invisibly.
@@ -42,11 +52,15 @@ on its own.
 }
 \details{
 Points that would hide each other are drawn once, so millions of tests plot
-quickly. P-values of zero are triangles at the top.
+quickly. P-values of zero, and those beyond \code{ylim}, are triangles at the top.
 }
 \examples{
 set.seed(1)
 p <- runif(2000)
 p[701:720] <- p[701:720] / 2000
 plot(hmp_test(p, groups = rep(paste("gene", 1:100), each = 20)))
+
+chromosome <- rep(1:2, each = 1000)
+scan <- hmp_windows(p, rep(1:1000, 2), c(10, 50), chromosome = chromosome)
+plot(scan, only = 1, xlim = c(600, 800))
 }

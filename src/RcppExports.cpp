@@ -497,6 +497,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_new_to_set
+Rcpp::LogicalVector core_new_to_set(const Rcpp::IntegerVector& tests, const Rcpp::IntegerVector& sets, int test_count);
+RcppExport SEXP _quasifit_core_new_to_set(SEXP testsSEXP, SEXP setsSEXP, SEXP test_countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< int >::type test_count(test_countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_new_to_set(tests, sets, test_count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_hmp_sum
 Rcpp::List core_hmp_sum(SEXP tests, SEXP options);
 RcppExport SEXP _quasifit_core_hmp_sum(SEXP testsSEXP, SEXP optionsSEXP) {
@@ -670,6 +682,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_first_seen", (DL_FUNC) &_quasifit_core_first_seen, 1},
     {"_quasifit_core_equal_runs", (DL_FUNC) &_quasifit_core_equal_runs, 2},
     {"_quasifit_core_rising_runs", (DL_FUNC) &_quasifit_core_rising_runs, 2},
+    {"_quasifit_core_new_to_set", (DL_FUNC) &_quasifit_core_new_to_set, 3},
     {"_quasifit_core_hmp_sum", (DL_FUNC) &_quasifit_core_hmp_sum, 2},
     {"_quasifit_core_hmp_sum_sets", (DL_FUNC) &_quasifit_core_hmp_sum_sets, 2},
     {"_quasifit_core_hmp_sum_windows", (DL_FUNC) &_quasifit_core_hmp_sum_windows, 6},

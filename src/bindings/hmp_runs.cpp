@@ -1,8 +1,10 @@
 // Scans of R vectors that, in R, would each allocate several copies.
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "bindings/runtime.h"
@@ -80,4 +82,18 @@ SEXP core_equal_runs(SEXP x, int most) {
 // [[Rcpp::export(rng = false)]]
 SEXP core_rising_runs(SEXP x, int most) {
   return run_starts(x, most, std::less_equal<>());
+}
+
+// Is each test new to its set? Tests count from 1, and come set after set.
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector core_new_to_set(const Rcpp::IntegerVector& tests,
+                                    const Rcpp::IntegerVector& sets,
+                                    int test_count) {
+  std::vector<int> latest_set(test_count);
+  Rcpp::LogicalVector fresh(Rcpp::no_init(tests.size()));
+  std::transform(tests.begin(), tests.end(), sets.begin(), fresh.begin(),
+                 [&](int test, int set) {
+                   return std::exchange(latest_set[test - 1], set) != set;
+                 });
+  return fresh;
 }

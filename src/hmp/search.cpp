@@ -54,8 +54,9 @@ void search_chromosome(const PValues& p, const Track& track, int chromosome,
   for (Index end = all.begin; end < all.end;) {
     const double position = track.position(end);
     Total site;
-    while (end < all.end && track.position(end) == position)
+    while (end < all.end && track.position(end) == position) {
       site += p.at(end++);
+    }
     queue.push(site);
     Total shortest;
     for (; queue.total().reaches(critical); queue.pop()) {
@@ -96,8 +97,9 @@ DisjointSets search_subsets(const PValues& p, Evidence critical,
       open += p.at((next++)->test);
       if (!open.reaches(critical)) continue;
       found.totals.push_back(open);
-      for (; closed != next; ++closed)
+      for (; closed != next; ++closed) {
         found.members.push_back(closed->test + 1);
+      }
       open = {};
     }
     runtime.poll();

@@ -117,3 +117,16 @@ test_that("a search that finds nothing has no rows", {
     expect_output(print(found), "found 0")
   }
 })
+
+test_that("a hierarchy may be a dendrogram, or partly named", {
+  p <- c(a = 0.001, b = 0.3, c = 0.008, d = 0.009, e = 0.7, f = 0.5)
+  tree <- hclust(dist(p))
+  for (hierarchy in list(tree, as.dendrogram(tree))) {
+    expect_identical(
+      hmp_search(p, hierarchy = hierarchy)$members,
+      list(a = c(a = 1L), "c and 1 more" = c(c = 3L, d = 4L))
+    )
+  }
+  found <- hmp_search(p, hierarchy = list(top = rep(1, 6), names(p)))
+  expect_identical(tidy(found)$level, "2")
+})

@@ -77,21 +77,10 @@ test_that("impossible layouts are refused", {
   expect_error(hmp_windows(p, 1:3, 1, 1e-9), class = "quasifit_too_large")
 })
 
-test_that("every kind of result plots, with its sets where they lie", {
-  withr::local_pdf(NULL)
-  p <- c(0.5, 0, NA, 0.2, 1e-4, 0.9)
-  on <- rep(2:1, each = 3)
-  scan <- hmp_search(p, position = 1:6, chromosome = on, na.rm = TRUE)
-  layout <- manhattan_layout(scan$tests, scan$track)
-  places <- match(c(5, 2), scan$track$index)
-  expect_equal(manhattan_marks(scan, 0.05, layout)$from, layout$x[places])
-  for (result in list(
-    scan,
-    hmp_test(0.5),
-    hmp_test(p, groups = on, na.rm = TRUE),
-    hmp_search(p, na.rm = TRUE),
-    hmp_windows(p, 6:1, 2:3, na.rm = TRUE)
-  )) {
-    expect_identical(plot(result), result)
+test_that("chromosomes come in their usual order", {
+  usual <- c("2", "10", "X", "Y", "MT")
+  for (labels in list(usual, paste0("chr", sub("T", "", usual)))) {
+    scan <- hmp_windows(1:5 / 10, 1:5, 10, chromosome = rev(labels))
+    expect_identical(tidy(scan)$chromosome, labels)
   }
 })

@@ -238,3 +238,13 @@ test_that("labels that are equal but stored differently make one group", {
   expect_identical(sizes(c(0, -0, NaN, -1)), 1:2)
   expect_identical(sizes(rep(NA, 4)), integer())
 })
+
+test_that("printing honours its arguments, at any magnitude", {
+  test <- hmp_test(c(0.001, 0.002, rep(0.5, 10)), groups = 1:12)
+  expect_output(print(summary(test, alpha = 0.02)), "Significant at 0.02: 1")
+  expect_output(print(test, rows = Inf), "\n +12 1 ")
+  expect_error(print(test, alpha = 1:2 / 10), class = "quasifit_bad_argument")
+  far <- summary(hmp_test(c(1e300, 1e300), scale = "neglog10"))
+  expect_equal(far$leaders$share, c(0.5, 0.5))
+  expect_silent(capture.output(print(far)))
+})
