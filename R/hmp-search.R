@@ -168,12 +168,7 @@ search_intervals <- function(tests, critical, position, chromosome, overlap) {
 # Names each set, and each of its tests if `p` has names.
 name_members <- function(members, labels, tests) {
   if (length(members) > 0L && !is.null(names(tests$values))) {
-    all <- unlist(members)
-    members <- members_by_set(list(
-      tests = setNames(all, name_tests(tests, all)),
-      sets = rep.int(seq_along(members), lengths(members)),
-      count = length(members)
-    ))
+    members <- lapply(members, function(i) setNames(i, name_tests(tests, i)))
   }
   if (!is.null(members)) setNames(members, labels)
 }

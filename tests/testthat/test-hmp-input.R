@@ -35,3 +35,12 @@ test_that("64-bit identifiers keep their groups apart", {
 test_that("a named L keeps its own name out of the result", {
   expect_identical(hmp_test(0.1, L = c(n = 10))$parameter, c(L = 10))
 })
+
+test_that("no repeated name is matched, however many there are", {
+  withr::local_seed(1)
+  known <- paste0("rs", sample(2000, 4000, TRUE))
+  expect_identical(
+    is.na(match_unique(known, known)),
+    known %in% known[duplicated(known)]
+  )
+})
