@@ -113,15 +113,22 @@ least_squares <- list(
   constant = c(0, 0)
 )
 
-# The score and the expected information.
-summarise_at <- function(source, engine, basis, coordinates) {
+# The `score`, expected `information` and `deviance`, if the point is `valid`.
+summarise_at <- function(
+  source,
+  engine,
+  basis,
+  coordinates,
+  with_information = TRUE
+) {
   request <- list(
     basis = basis,
     coordinates = coordinates,
-    curvature = 1,
+    curvature = as.double(with_information),
     origin = 0
   )
-  sum_chunks(source, summarise_chunk, engine, request)
+  at <- sum_chunks(source, summarise_chunk, engine, request)
+  c(at, valid = at$sums[1L] == 0, deviance = -2 * at$sums[2L])
 }
 
 #' As `with_fit_source()`, with other clusters
