@@ -205,6 +205,10 @@ core_vector_width <- function(options) {
     .Call(`_quasifit_core_vector_width`, options)
 }
 
+core_shape_sums <- function(chunk, engine, point, options) {
+    .Call(`_quasifit_core_shape_sums`, chunk, engine, point, options)
+}
+
 core_spool <- function(values, path) {
     .Call(`_quasifit_core_spool`, values, path)
 }

@@ -191,16 +191,14 @@ check_residual_df <- function(df) {
 #' @return A number, or NULL if g is constant.
 #' @noRd
 shape_equation <- function(solution, engine, typical, share) {
-  core <- solution[c("basis", "coordinates", "information")]
-  sums <- sum_chunks(
-    solution$source,
-    shape_sums,
-    engine,
-    core,
-    inverse_information(core),
-    typical,
-    share
+  point <- list(
+    basis = solution$basis,
+    coordinates = solution$coordinates,
+    inverse_information = inverse_information(solution),
+    typical_mean = typical,
+    share = share
   )
+  sums <- sum_chunks(solution$source, shape_sums, engine, point)
   df <- check_residual_df(sums[["df"]])
   mean <- sums[["g"]] / df
   spread <- sums[["g2"]] / df - mean^2
@@ -210,24 +208,8 @@ shape_equation <- function(solution, engine, typical, share) {
   if (sums[["r2"]] == 0) 0 else (mean - sums[["r2g"]] / sums[["r2"]]) / spread
 }
 
-shape_sums <- function(chunk, engine, core, inverse, typical, share) {
-  values <- core_fitted(chunk, engine, core, residual_values, runtime())
-  free <- 1 - row_leverage(chunk, core, values$weights, inverse)
-  squares <- values$weights * values$residuals^2
-  g <- if (is.null(share)) {
-    log(abs(values$mu) / typical)
-  } else {
-    excess <- values$mu / typical - 1
-    excess / (1 + share * excess)
-  }
-  free_g <- free * g
-  c(
-    df = sum(free),
-    g = sum(free_g),
-    g2 = sum(free_g * g),
-    r2 = values$pearson,
-    r2g = sum(squares * g)
-  )
+shape_sums <- function(chunk, engine, point) {
+  core_shape_sums(chunk, engine, point, runtime())
 }
 
 # Zero for every other family, and while rho is unknown.

@@ -629,6 +629,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_shape_sums
+SEXP core_shape_sums(SEXP chunk, SEXP engine, SEXP point, SEXP options);
+RcppExport SEXP _quasifit_core_shape_sums(SEXP chunkSEXP, SEXP engineSEXP, SEXP pointSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_shape_sums(chunk, engine, point, options));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_spool
 SEXP core_spool(SEXP values, SEXP path);
 RcppExport SEXP _quasifit_core_spool(SEXP valuesSEXP, SEXP pathSEXP) {
@@ -693,6 +706,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_quasifit_core_plandau", (DL_FUNC) &_quasifit_core_plandau, 3},
     {"_quasifit_core_qlandau", (DL_FUNC) &_quasifit_core_qlandau, 3},
     {"_quasifit_core_vector_width", (DL_FUNC) &_quasifit_core_vector_width, 1},
+    {"_quasifit_core_shape_sums", (DL_FUNC) &_quasifit_core_shape_sums, 4},
     {"_quasifit_core_spool", (DL_FUNC) &_quasifit_core_spool, 2},
     {NULL, NULL, 0}
 };
