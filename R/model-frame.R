@@ -15,7 +15,7 @@ read_call <- function(
     list(
       call = call,
       variables = variables,
-      formula = as.formula(eval(call[["formula"]], env), env),
+      formula = read_formula(eval(call[["formula"]], env), env),
       data = eval(call[["data"]], env),
       na_action = if (is.null(call[["na.action"]])) {
         getOption("na.action")
@@ -27,6 +27,16 @@ read_call <- function(
     "bad_argument",
     "The model cannot be read"
   )
+}
+
+read_formula <- function(x, env) {
+  if (is.character(x) && length(x) != 1L) {
+    abort(
+      "bad_argument",
+      "`formula` must be a formula or one string, not ", describe(x), "."
+    )
+  }
+  as.formula(x, env)
 }
 
 #' A model's frame
@@ -76,7 +86,7 @@ handle_missing <- function(frame, action) {
     if (is.null(action)) {
       return(frame)
     }
-    return(structure(action(frame), terms = attr(frame, "terms")))
+    return(apply_action(frame, action))
   }
   incomplete <- vapply(frame, anyNA, NA)
   if (!any(incomplete)) {
@@ -87,6 +97,17 @@ handle_missing <- function(frame, action) {
   names(omitted) <- attr(frame, "row.names")[omitted]
   class(omitted) <- if (identical(action, na.exclude)) "exclude" else "omit"
   structure(frame_rows(frame, which(complete)), na.action = omitted)
+}
+
+apply_action <- function(frame, action) {
+  kept <- action(frame)
+  if (!is.data.frame(kept) || !identical(names(kept), names(frame))) {
+    abort(
+      "bad_argument",
+      "`na.action` must return a data frame with the columns that it is given."
+    )
+  }
+  structure(kept, terms = attr(frame, "terms"))
 }
 
 # `[.data.frame` would spend most of its time checking the row names.

@@ -32,6 +32,29 @@ environment(serve) <- baseenv()
 #'   worker has died.
 #' @noRd
 exchange <- function(keeper, f, jobs) {
+  defer_interrupt(keeper, send_and_receive(keeper, f, jobs))
+}
+
+# An interrupt within a message would leave half of it in the socket, and
+# suspendInterrupts() does not hold there. So the first interrupt waits for the
+# end of the exchange. A second gets through, in case a worker is stuck.
+defer_interrupt <- function(keeper, expr) {
+  deferred <- NULL
+  value <- withCallingHandlers(expr, interrupt = function(i) {
+    if (!keeper$interrupted) {
+      keeper$interrupted <- TRUE
+      deferred <<- i
+      tryInvokeRestart("resume")
+    }
+  })
+  if (!is.null(deferred)) {
+    signalCondition(deferred)
+    invokeRestart("abort")
+  }
+  value
+}
+
+send_and_receive <- function(keeper, f, jobs) {
   cluster <- keeper$data$cluster
   keeper$calls <- keeper$calls + 1L
   stamp <- paste(keeper$token, keeper$calls)
@@ -44,7 +67,7 @@ exchange <- function(keeper, f, jobs) {
     TRUE
   }
   sent <- Filter(
-    function(node) suspendInterrupts(or_null(send(node))) %||% FALSE,
+    function(node) or_null(send(node)) %||% FALSE,
     seq_len(min(length(jobs), length(cluster), live_workers(keeper)))
   )
   replies <- vector("list", length(jobs))

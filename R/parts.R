@@ -129,6 +129,7 @@ with_keeper <- function(data, action) {
     folder = NULL,
     kept = integer(),
     calls = 0L,
+    interrupted = FALSE,
     progress = new_progress("Data in parts")
   ))
   on.exit(close_keeper(keeper))
