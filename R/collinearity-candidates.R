@@ -138,13 +138,13 @@ formula_block <- function(formula, data, fit, null, impute) {
   )
   block <- candidate_block(frame, null, impute, attr(frame, "terms"))
   if (looked_up && is.list(data)) {
-    check_same_rows(fit, data, null)
+    check_data_unchanged(fit, data, null)
   }
   block
 }
 
 # Data that are found by name may have been sorted or replaced since the fit.
-check_same_rows <- function(fit, data, null) {
+check_data_unchanged <- function(fit, data, null) {
   response <- fit[["terms"]][[2L]]
   if (is.null(fit[["model"]]) || !all(all.vars(response) %in% names(data))) {
     return()

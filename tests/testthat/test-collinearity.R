@@ -249,6 +249,7 @@ test_that("nulls and options that cannot be used are refused", {
   refused("bad_argument", fit, d$v, family = binomial)
   refused("bad_argument", fit, size ~ w)
   refused("bad_argument", fit, d$v[, 0])
+  refused("bad_argument", fit, ~1)
   refused("bad_argument", fit, array("a", c(60, 2)))
   refused("bad_argument", fit, list(1, 2))
   refused("bad_data", fit, d$v[-1, ])
