@@ -147,7 +147,8 @@ candidate_table <- function(test, which) {
   if (any(untested)) {
     columns[-1L] <- lapply(columns[-1L], replace, untested, NA)
   }
-  list2DF(columns)
+  attr(columns, "row.names") <- .set_row_names(length(which))
+  `class<-`(columns, "data.frame")
 }
 
 #' @export

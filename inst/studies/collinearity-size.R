@@ -3,7 +3,7 @@
 source("inst/studies/collinearity-settings.R")
 
 study_settings("collinearity-size", function(run, effect) {
-  null <- run(10000, "saddlepoint")
+  null <- run(5000, "saddlepoint")
   data.frame(
     size_5 = percent(null <= 0.05),
     size_0.1 = percent(null <= 0.001),

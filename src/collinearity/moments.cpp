@@ -18,6 +18,8 @@ struct Run {
   double* sums;
   Index first;
   Index rows;
+  // How far a candidate's next run is likely to lie from its first row.
+  Index next = 0;
 
   double* sum_of(Index probe, Index candidate) const {
     return sums + (probe * kGroup + candidate) * kWidestPack;
@@ -51,8 +53,8 @@ QUASIFIT_INLINE void add_probes(const Run& run, Index probe, Index ahead) {
   const double* staged = run.staged[0];
   const Index probe_stride = run.probes.stride();
   const Index staged_stride = run.staged.stride();
-  const double* next[] = {run.group[ahead] + run.first + run.rows,
-                          run.group[ahead + 1] + run.first + run.rows};
+  const double* next[] = {run.group[ahead] + run.next,
+                          run.group[ahead + 1] + run.next};
   for (Index i = 0, rows = padded(run.rows); i < rows; i += W) {
     if constexpr (!Square) {
       __builtin_prefetch(next[0] + i, 0, 2);
@@ -106,6 +108,9 @@ struct DenseKernel {
     std::fill(run.sums, run.sum_of(probes, 0), 0.0);
     for (; run.first < rows; run.first += kStagedRows) {
       run.rows = std::min(kStagedRows, rows - run.first);
+      // After the last run comes the next group of a matrix's columns.
+      const Index end = run.first + run.rows;
+      run.next = end < rows ? end : kGroup * rows;
       add_run<W>(run);
     }
     for (Index k = 0; k < probes; ++k) {

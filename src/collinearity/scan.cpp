@@ -228,7 +228,10 @@ void scan(const Problem& problem, const double* residuals,
   Plan plan{problem, residuals, calibration};
   plan.prepare();
   const Index count = problem.candidates.count();
-  const Index values = Index{1} << (plan.sparse ? 21 : 18);
+  // A small scan is cut finer, so that it too is shared between threads.
+  const Index values = plan.sparse ? Index{1} << 21
+                                   : std::clamp(count * plan.rows / 8,
+                                                Index{1} << 14, Index{1} << 18);
   const Index size = kGroup * ceil_div(values, kGroup * plan.rows);
   const Index blocks = ceil_div(count, size);
   std::vector<std::unique_ptr<Scanner>> scanners(threads_for(blocks, runtime));
