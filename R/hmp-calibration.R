@@ -93,8 +93,7 @@ new_families <- function(size, weight, calibration, shares = NULL) {
 family_of_tests <- function(tests, L, calibration) {
   total <- tests$total
   weights <- tests$weights
-  whole <- is.null(L) ||
-    check_family_size(L, total$n) %in% c(total$n, length(tests$values))
+  whole <- is.null(L) || check_family_size(L, total$n) == total$n
   if (whole) {
     L <- total$n
   }

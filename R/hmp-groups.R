@@ -22,13 +22,9 @@ read_groups <- function(groups, values) {
 }
 
 read_sets <- function(groups, values) {
-  labels <- names_or_numbers(groups)
+  labels <- names_or_numbers(names(groups), seq_along(groups))
   members <- unname(groups)
-  odd <- !vapply(
-    members,
-    function(set) is.numeric(set) || is.character(set),
-    NA
-  )
+  odd <- !vapply(members, is.numeric, NA) & !vapply(members, is.character, NA)
   members[odd] <- lapply(members[odd], plain_set, length(values))
   check_not_labels(members, values)
   sets <- rep.int(seq_along(members), lengths(members))
@@ -45,16 +41,6 @@ read_sets <- function(groups, values) {
     sets <- sets[once]
   }
   list(tests = tests, sets = sets, count = length(members), labels = labels)
-}
-
-# The names of a list, with the element's number where it has none.
-names_or_numbers <- function(x) {
-  labels <- names(x)
-  if (is.null(labels)) {
-    return(seq_along(x))
-  }
-  blank <- which(is.na(labels) | !nzchar(labels))
-  replace(labels, blank, blank)
 }
 
 plain_set <- function(set, size) {
@@ -83,7 +69,9 @@ check_not_labels <- function(members, values) {
 }
 
 abort_stray_members <- function(label, strays, known) {
-  advice <- if (!is.character(strays)) {
+  advice <- if (is.numeric(strays) && all(strays %in% known)) {
+    "Numbers are indices. For names, use `lapply(groups, as.character)`."
+  } else if (!is.character(strays)) {
     "A set holds indices into `p`, names of `p`, or one logical for each test."
   } else if (is.null(known)) {
     "`p` has no names."
@@ -174,5 +162,18 @@ members_by_set <- function(membership) {
   unname(split(
     tests,
     structure(membership$sets, levels = levels, class = "factor")
+  ))
+}
+
+#' Cut a vector into a list of consecutive pieces
+#'
+#' @param tests Integer vector, whose names are kept.
+#' @param sizes Integer vector of the pieces' lengths.
+#' @noRd
+cut_into_sets <- function(tests, sizes) {
+  members_by_set(list(
+    tests = tests,
+    sets = rep.int(seq_along(sizes), sizes),
+    count = length(sizes)
   ))
 }

@@ -202,12 +202,19 @@ log_p_of <- function(tests) {
   )
 }
 
-#' The names of some tests, or else their numbers
+#' The names of some tests, or the numbers of those that have none
 #'
 #' @param tests List from `read_tests()`.
 #' @param which Integer vector.
 #' @noRd
 name_tests <- function(tests, which) {
-  labels <- names(tests$values)
-  if (is.null(labels)) as.character(which) else labels[which]
+  as.character(names_or_numbers(names(tests$values)[which], which))
+}
+
+names_or_numbers <- function(labels, numbers) {
+  if (is.null(labels)) {
+    return(numbers)
+  }
+  blank <- which(is.na(labels) | !nzchar(labels))
+  replace(labels, blank, numbers[blank])
 }

@@ -95,7 +95,7 @@ hmp_search <- function(
       adjust = TRUE,
       set_calibration = family$calibration,
       alpha = alpha,
-      members = name_members(found$members, found$labels$group, tests),
+      members = if (!overlap) list_members(found, tests),
       track = found$track
     ),
     "hmp_search"
@@ -108,21 +108,11 @@ hmp_search <- function(
 #' @param critical Number: the evidence that makes a set significant.
 #' @param hierarchy,position,chromosome,overlap As in [hmp_search()].
 #' @return A list of the sets' `totals`, `labels` (a list of columns) and
-#'   `members`, and for intervals the `track`.
+#'   `members` (their tests, set after set), and for intervals the `track`.
 #' @noRd
 search_subsets <- function(tests, critical) {
   found <- core_hmp_search_subsets(tests, critical, runtime())
-  sizes <- found$totals$n
-  members <- members_by_set(list(
-    tests = found$members,
-    sets = rep.int(seq_along(sizes), sizes),
-    count = length(sizes)
-  ))
-  list(
-    totals = found$totals,
-    members = members,
-    labels = list(group = name_by_first_member(members, tests))
-  )
+  c(found, list(labels = list(group = name_by_first_member(found, tests))))
 }
 
 search_hierarchy <- function(tests, critical, hierarchy) {
@@ -132,16 +122,8 @@ search_hierarchy <- function(tests, critical, hierarchy) {
   found <- core_hmp_search_tree(tests, tree, critical)
   owner <- found$owners[tree$sets]
   inside <- which(owner > 0L & !is.na(tests$values), useNames = FALSE)
-  members <- members_by_set(list(
-    tests = inside,
-    sets = owner[inside],
-    count = length(found$nodes)
-  ))
-  list(
-    totals = found$totals,
-    members = members,
-    labels = tree$describe(found$nodes, members)
-  )
+  found$members <- inside[order(owner[inside])]
+  c(found, list(labels = tree$describe(found)))
 }
 
 search_intervals <- function(tests, critical, position, chromosome, overlap) {
@@ -153,30 +135,33 @@ search_intervals <- function(tests, critical, position, chromosome, overlap) {
     overlap,
     runtime()
   )
-  members <- if (!overlap) places_in(found)
-  if (!overlap && !is.null(track$index)) {
-    members <- lapply(members, function(places) track$index[places])
-  }
+  places <- if (!overlap) places_in(found)
   list(
     totals = found$totals,
-    members = members,
+    members = if (is.null(track$index)) places else track$index[places],
     labels = locate_stretches(found, track),
     track = track
   )
 }
 
 # Names each set, and each of its tests if `p` has names.
-name_members <- function(members, labels, tests) {
-  if (length(members) > 0L && !is.null(names(tests$values))) {
-    members <- lapply(members, function(i) setNames(i, name_tests(tests, i)))
+list_members <- function(found, tests) {
+  members <- found$members
+  if (!is.null(names(tests$values))) {
+    names(members) <- name_tests(tests, members)
   }
-  if (!is.null(members)) setNames(members, labels)
+  setNames(cut_into_sets(members, found$totals$n), found$labels$group)
+}
+
+first_members <- function(found) {
+  sizes <- found$totals$n
+  found$members[cumsum(sizes) - sizes + 1L]
 }
 
 # "rs12", or "rs12 and 3 more"
-name_by_first_member <- function(members, tests) {
-  labels <- name_tests(tests, vapply(members, `[[`, 0L, 1L))
-  others <- lengths(members) - 1L
+name_by_first_member <- function(found, tests) {
+  labels <- name_tests(tests, first_members(found))
+  others <- found$totals$n - 1L
   several <- others > 0L
   replace(
     labels,

@@ -116,7 +116,7 @@ locate_stretches <- function(stretches, track) {
   )
 }
 
-# Each stretch's places on the track.
+# The places on the track, stretch after stretch.
 places_in <- function(stretches) {
-  Map(seq.int, stretches$first, length.out = stretches$totals$n)
+  sequence(stretches$totals$n, stretches$first)
 }

@@ -4,8 +4,9 @@
 #'   of them.
 #' @param tests List from `read_tests()`.
 #' @return A list of `sets` (each test's node), `count` (of nodes), `parents`
-#'   (each later than its children) and `describe`, a function of some nodes and
-#'   a list of their tests, which gives the columns that identify them.
+#'   (each later than its children) and `describe`, a function of the `nodes`
+#'   found, their `totals` and `members`, which gives the columns that identify
+#'   them.
 #' @noRd
 tree_of_merges <- function(hierarchy, tests) {
   hierarchy <- rethrow(
@@ -21,7 +22,7 @@ tree_of_merges <- function(hierarchy, tests) {
       " p-values, not ", NROW(merge) + 1L, "."
     )
   }
-  children <- ifelse(merge < 0, -merge, size + merge)
+  children <- abs(merge) + size * (merge > 0)
   parents <- size + c(row(merge))[match(seq_along(merge), children)]
   if (!isTRUE(all(parents > seq_along(parents)))) {
     abort("bad_argument", "The `merge` of `hierarchy` does not form a tree.")
@@ -30,10 +31,10 @@ tree_of_merges <- function(hierarchy, tests) {
     sets = match_leaves(names(tests$values), hierarchy$labels, size),
     count = 2L * size - 1L,
     parents = parents,
-    describe = function(nodes, members) {
+    describe = function(found) {
       list(
-        group = name_by_first_member(members, tests),
-        height = c(numeric(size), hierarchy$height)[nodes]
+        group = name_by_first_member(found, tests),
+        height = c(numeric(size), hierarchy$height)[found$nodes]
       )
     }
   )
@@ -81,8 +82,8 @@ tree_of_labels <- function(hierarchy, tests) {
     sets = count + 1L - node,
     count = count,
     parents = count + 1L - rev(parents),
-    describe = function(nodes, members) {
-      describe_paths(levels, rev(depths)[nodes], vapply(members, `[[`, 0L, 1L))
+    describe = function(found) {
+      describe_paths(levels, rev(depths)[found$nodes], first_members(found))
     }
   )
 }
@@ -100,8 +101,9 @@ describe_paths <- function(levels, depths, examples) {
     shown <- depths >= depth & !is.na(label)
     path[shown] <- paste0(path[shown], "/", label[shown])
   }
+  level_names <- names_or_numbers(names(levels), seq_along(levels))
   list(
     group = replace(substring(path, 2L), depths == 0L, "(all)"),
-    level = c("(all)", names_or_numbers(levels))[depths + 1L]
+    level = c("(all)", level_names)[depths + 1L]
   )
 }

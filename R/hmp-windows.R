@@ -80,7 +80,12 @@ hmp_windows <- function(
   against <- if (adjust) {
     family
   } else {
-    own_families(windows$totals, sorted, calibration, places_in(windows))
+    own_families(
+      windows$totals,
+      sorted,
+      calibration,
+      cut_into_sets(places_in(windows), windows$totals$n)
+    )
   }
   labels <- c(locate_stretches(windows, track), windows["width"])
   new_hmp_test(
@@ -105,14 +110,8 @@ hmp_windows <- function(
 #' @return A list of `width` and `step`, of one length, and `origin`, or `NaN`.
 #' @noRd
 window_grid <- function(width, step, origin, track) {
-  positive <- function(x, name) {
-    if (length(x) == 0L) {
-      check_number(x, name, 0, open = TRUE)
-    }
-    unname(vapply(x, check_number, 0, name, 0, open = TRUE))
-  }
-  width <- positive(width, "width")
-  step <- positive(step, "step")
+  width <- check_window_lengths(width, "width")
+  step <- check_window_lengths(step, "step")
   if (length(step) != 1L && length(step) != length(width)) {
     abort("bad_argument", "`step` must be one number, or one for each `width`.")
   }
@@ -145,6 +144,15 @@ window_grid <- function(width, step, origin, track) {
     )
   }
   list(width = width, step = step, origin = c(origin, NaN)[1L])
+}
+
+check_window_lengths <- function(x, name) {
+  if (!is.numeric(x) || length(x) == 0L) {
+    abort(
+      "bad_argument", "`", name, "` must be numbers, not ", describe(x), "."
+    )
+  }
+  unname(vapply(x, check_number, 0, name, 0, open = TRUE))
 }
 
 #' Join lists of the same shape, column by column

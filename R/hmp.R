@@ -66,13 +66,16 @@ hmp <- function(
 #' @param weights Numeric vector as long as `p`, or `NULL` for equal weights.
 #'   Weights are not negative, and are chosen without looking at `p`. For a
 #'   whole family they are rescaled to sum to 1. For a part of one (see `L`)
-#'   they are shares of the family's weight, and sum to at most 1.
+#'   they are shares of the family's weight, and sum to at most 1. A test of
+#'   weight zero adds no evidence, but still counts in `L`.
 #' @param groups `NULL`; a vector of labels as long as `p`, with `NA` for a test
 #'   in no group; or a named list of sets, which may overlap. A set is a vector
 #'   of indices into `p`, of names of `p`, or of one logical for each test. A
-#'   member that is not in `p` is an error.
+#'   member that is not in `p` is an error. Numbers are always indices, so give
+#'   numeric identifiers as strings.
 #' @param L Whole number: the size of the family, if `p` is only a part of it.
-#'   By default `p`, less any missing values, is the whole family.
+#'   By default `p`, less any missing values, is the whole family. As in
+#'   [p.adjust()], a size that you give is used as it is, missing values or not.
 #' @param adjust Logical: adjust each group for the whole family? If `FALSE`,
 #'   each group is a family of its own, and you correct for the number of
 #'   groups yourself, as with [p.adjust()].

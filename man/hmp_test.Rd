@@ -22,15 +22,18 @@ whose untestable candidates then count as dropped missing values.}
 \item{weights}{Numeric vector as long as \code{p}, or \code{NULL} for equal weights.
 Weights are not negative, and are chosen without looking at \code{p}. For a
 whole family they are rescaled to sum to 1. For a part of one (see \code{L})
-they are shares of the family's weight, and sum to at most 1.}
+they are shares of the family's weight, and sum to at most 1. A test of
+weight zero adds no evidence, but still counts in \code{L}.}
 
 \item{groups}{\code{NULL}; a vector of labels as long as \code{p}, with \code{NA} for a test
 in no group; or a named list of sets, which may overlap. A set is a vector
 of indices into \code{p}, of names of \code{p}, or of one logical for each test. A
-member that is not in \code{p} is an error.}
+member that is not in \code{p} is an error. Numbers are always indices, so give
+numeric identifiers as strings.}
 
 \item{L}{Whole number: the size of the family, if \code{p} is only a part of it.
-By default \code{p}, less any missing values, is the whole family.}
+By default \code{p}, less any missing values, is the whole family. As in
+\code{\link[=p.adjust]{p.adjust()}}, a size that you give is used as it is, missing values or not.}
 
 \item{scale}{String: does \code{p} hold p-values (\code{"p"}), their natural
 logarithms (\code{"log"}) or \code{-log10(p)} (\code{"neglog10"})? Results do not depend

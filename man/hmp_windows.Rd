@@ -42,10 +42,12 @@ multiple of \code{step}, from the last such start at or before the first test.}
 \item{weights}{Numeric vector as long as \code{p}, or \code{NULL} for equal weights.
 Weights are not negative, and are chosen without looking at \code{p}. For a
 whole family they are rescaled to sum to 1. For a part of one (see \code{L})
-they are shares of the family's weight, and sum to at most 1.}
+they are shares of the family's weight, and sum to at most 1. A test of
+weight zero adds no evidence, but still counts in \code{L}.}
 
 \item{L}{Whole number: the size of the family, if \code{p} is only a part of it.
-By default \code{p}, less any missing values, is the whole family.}
+By default \code{p}, less any missing values, is the whole family. As in
+\code{\link[=p.adjust]{p.adjust()}}, a size that you give is used as it is, missing values or not.}
 
 \item{scale}{String: does \code{p} hold p-values (\code{"p"}), their natural
 logarithms (\code{"log"}) or \code{-log10(p)} (\code{"neglog10"})? Results do not depend

@@ -44,3 +44,33 @@ test_that("no repeated name is matched, however many there are", {
     known %in% known[duplicated(known)]
   )
 })
+
+test_that("a family size that is given counts the missing values", {
+  p <- c(0.01, NA, 0.2)
+  expect_identical(hmp_test(p, na.rm = TRUE)$parameter, c(L = 2L))
+  for (weights in list(NULL, c(0.5, 0.3, 0.2))) {
+    expect_equal(
+      hmp_test(p, weights, L = 3, na.rm = TRUE)$p.value,
+      plain_hmp_p(p, c(1, 3), if (is.null(weights)) rep(1, 3) else weights)
+    )
+  }
+})
+
+test_that("a test with a blank name goes by its number", {
+  p <- setNames(c(0.5, 1e-3, 1e-4, 1e-5), c("a", "", NA, "d"))
+  expect_identical(
+    hmp_search(p)$members,
+    list(d = c(d = 4L), "3" = c("3" = 3L), "2" = c("2" = 2L))
+  )
+  expect_identical(summary(hmp_test(p))$leaders$test, c("d", "3", "2", "a"))
+})
+
+test_that("numeric identifiers and lists of widths are explained", {
+  p <- c("7157" = 0.1, "672" = 0.2)
+  expect_error(hmp_test(p, groups = list(s = 672)), "as.character")
+  expect_error(
+    hmp_windows(p, 1:2, data.frame(width = 2)),
+    "`width`",
+    class = "quasifit_bad_argument"
+  )
+})
