@@ -35,14 +35,7 @@ in_part <- function(label, expr) {
   })
 }
 
-load_part <- function(job) {
-  reply <- in_part(job$label, prepare_part(job))
-  # R would let several parts pile up before it collected them.
-  if (reply$large) {
-    gc()
-  }
-  reply
-}
+load_part <- function(job) in_part(job$label, prepare_part(job))
 
 prepare_part <- function(job) {
   part <- rethrow(job$read(job$part), "bad_part", "It cannot be read")
@@ -54,8 +47,7 @@ prepare_part <- function(job) {
   if (kept) {
     shelve(job$shelf, job$id, list(label = job$label, value = prepared$keep))
   }
-  large <- !is.null(spool) && as.double(NROW(part)) * NCOL(part) > 2e6
-  list(report = prepared$report, kept = kept, large = large)
+  list(report = prepared$report, kept = kept)
 }
 
 #' @param job List of a `shelf` and of the `f`, `args` and `mode` of
