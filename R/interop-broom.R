@@ -176,7 +176,11 @@ finish_tidy <- function(table, conf.int, intervals, exponentiate) {
 #' @param diagnostics Function of the fit: the further columns for its own rows.
 #' @noRd
 augment_rows <- function(fit, data, newdata, type, se_fit, diagnostics) {
-  table <- as.data.frame(newdata %||% data)
+  table <- rethrow(
+    as.data.frame(newdata %||% data),
+    "bad_argument",
+    paste(if (is.null(newdata)) "`data`" else "`newdata`", "is no data frame")
+  )
   if (is.null(newdata)) {
     omitted <- fit$na.action
     extra <- nrow(table) - length(fit$fitted.values)

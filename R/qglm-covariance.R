@@ -4,13 +4,21 @@
 #' binomial and Poisson families. Rows of zero weight and separated rows do not
 #' count.
 #'
-#' @param fit A [qglm()] fit.
+#' @param fit A [qglm()] or [qgee()] fit.
 #' @param ... Not used.
 #' @return A number.
 #' @examples
 #' dispersion(qglm(breaks ~ tension, quasipoisson, warpbreaks))
 #' @export
 dispersion <- function(fit, ...) UseMethod("dispersion")
+
+#' @export
+dispersion.default <- function(fit, ...) {
+  abort(
+    "bad_argument",
+    "`fit` must be a fit from qglm() or qgee(), not ", describe(fit), "."
+  )
+}
 
 #' @export
 dispersion.qglm <- function(fit, ...) {

@@ -31,10 +31,29 @@ stored_model <- function(fit, changes = list()) {
   call$formula <- fit_terms(fit)
   if (inherits(fit[["parts"]], "data_parts")) {
     call$data <- fit$parts
+  } else if (!is.null(fit[["data"]])) {
+    call$data <- fit[["data"]]
   }
   call$contrasts <- fit$contrasts
   call[names(changes)] <- changes
   read_qglm_call(call, environment(fit$terms))
+}
+
+#' The data, if a fit must keep them to find them again
+#'
+#' Methods look in the formula's environment, so a fit stays small whenever the
+#' data can be found there.
+#'
+#' @param given The value of `read_call()`.
+#' @param env Environment in which the call was made.
+#' @noRd
+unreachable_data <- function(given, env) {
+  home <- environment(given$formula) %||% emptyenv()
+  name <- given$call[["data"]]
+  reachable <- identical(env, home) ||
+    inherits(given$data, "data_parts") ||
+    (is.name(name) && identical(get0(as.character(name), home), given$data))
+  if (!reachable) given$data
 }
 
 fit_terms <- function(fit) {

@@ -34,10 +34,9 @@ variance_likelihoods <- function(model, source) {
     sum_chunks(source, count_fractions, engine$variance$support) == 0
   logs <- sum_chunks(source, log_variances, engine, model$core, counts)
   n <- unseparated_count(model)
-  value <- -(n +
-    n * log(2 * pi * c(model$deviance, model$pearson) / n) +
-    logs) /
-    2
+  # Rounding can leave the deviance of an exact fit just below zero.
+  dispersions <- c(max(model$deviance, 0), model$pearson) / n
+  value <- -(n + n * log(2 * pi * dispersions) + logs) / 2
   if (!is.finite(logs[1L]) || has_infinite_deviance(engine, model$survey)) {
     value[1L] <- NA
   }

@@ -5,8 +5,8 @@
 #' the mean, and a funnel a wrong variance. `"variance"` shows
 #' [check_variance()]: its points should stay within the band.
 #'
-#' Of more than 5000 residuals, the 500 largest are drawn, and an even sample of
-#' the rest.
+#' Residuals that would hide behind another are not drawn, which keeps the plot
+#' of a large fit quick.
 #'
 #' @inheritParams check_variance
 #' @param x A [qglm()] fit, or the value of [check_variance()] or
@@ -100,22 +100,24 @@ in_panels <- function(items, draw) {
 }
 
 plot_with <- function(x, y, defaults, given) {
+  # So that a log axis reads 0.005, not 5e-03.
+  old <- options(scipen = 3L)
+  on.exit(options(old))
   do.call(plot, c(list(quote(x), quote(y)), utils::modifyList(defaults, given)))
 }
 
 mean_axis <- function(means) {
-  if (min(means) > 0 && max(means) > 30 * min(means)) "x" else ""
+  if (min(means) > 0 && max(means) > 20 * min(means)) "x" else ""
+}
+
+# All but one point in each cell of a grid finer than the plotting symbol.
+is_hidden <- function(x, y) {
+  cell <- function(v) findInterval(v, seq(min(v), max(v), length.out = 300L))
+  length(x) > 5000L & duplicated(cell(x) * 1000L + cell(y))
 }
 
 plot_standardised <- function(rows, given) {
   n <- length(rows$residual)
-  shown <- seq_len(n)
-  if (n > 5000L) {
-    shown <- union(
-      order(-abs(rows$residual))[1:500],
-      round(seq(1, n, length.out = 4500L))
-    )
-  }
   defaults <- list(
     xlab = "Fitted mean",
     ylab = "Standardised Pearson residual",
@@ -123,6 +125,9 @@ plot_standardised <- function(rows, given) {
     col = "grey55",
     pch = 20
   )
+  across <- if (defaults$log == "x") log(rows$fitted) else rows$fitted
+  zoomed <- any(c("xlim", "ylim", "log") %in% names(given))
+  shown <- zoomed | !is_hidden(across, rows$residual)
   plot_with(rows$fitted[shown], rows$residual[shown], defaults, given)
   graphics::abline(h = 0, lty = 3)
   bin <- equal_bins(rows$fitted, min(20, max(4, n %/% 30)))

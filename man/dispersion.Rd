@@ -7,7 +7,7 @@
 dispersion(fit, ...)
 }
 \arguments{
-\item{fit}{A \code{\link[=qglm]{qglm()}} fit.}
+\item{fit}{A \code{\link[=qglm]{qglm()}} or \code{\link[=qgee]{qgee()}} fit.}
 
 \item{...}{Not used.}
 }

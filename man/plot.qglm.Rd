@@ -33,8 +33,8 @@ the mean, and a funnel a wrong variance. \code{"variance"} shows
 \code{\link[=check_variance]{check_variance()}}: its points should stay within the band.
 }
 \details{
-Of more than 5000 residuals, the 500 largest are drawn, and an even sample of
-the rest.
+Residuals that would hide behind another are not drawn, which keeps the plot
+of a large fit quick.
 }
 \examples{
 fit <- qglm(proportion ~ site + variety, quasibinomial, leaf_blotch)

@@ -32,6 +32,22 @@ test_that("each end of a profile interval is where the test just rejects", {
   }
 })
 
+test_that("an end that is climbed to is the one that refits find", {
+  families <- list(quasipoisson(), quasi_power(2), quasipoisson("sqrt"))
+  climbed <- 0
+  for (seed in 1:9) {
+    data <- overdispersed_rows(c(15, 60, 2000)[(seed + 2) %/% 3], seed)
+    fit <- qglm(y + 1 ~ x + z, families[[seed %% 3 + 1]], data, weights = w)
+    profile <- new_profile(fit, fit_chunk(fit), 2)
+    for (unit in c(-1, 1) * standard_errors(fit)[[2]]) {
+      end <- climbed_end(profile, 2, unit)
+      climbed <- climbed + !is.null(end)
+      if (!is.null(end)) expect_close(end, searched_end(profile, 2, unit), 1e-6)
+    }
+  }
+  expect_gte(climbed, 12)
+})
+
 test_that("a linear model's intervals are lm()'s by either method", {
   fit <- qglm(dist ~ speed, gaussian, cars)
   expected <- confint(lm(dist ~ speed, cars))

@@ -179,3 +179,17 @@ test_that("plots draw their panels and restore the layout", {
   expect_identical(panels, 6)
   expect_identical(par("mfrow"), c(1L, 1L))
 })
+
+test_that("a large plot hides only points that others cover", {
+  withr::local_seed(1)
+  x <- c(rnorm(2e4), 9)
+  y <- c(rnorm(2e4), 9)
+  hidden <- is_hidden(x, y)
+  expect_gt(mean(hidden), 0.25)
+  nearest <- vapply(
+    which(hidden)[1:200],
+    function(i) min(pmax(abs(x - x[i]), abs(y - y[i]))[!hidden]),
+    0
+  )
+  expect_lt(max(nearest), 14 / 299)
+})
