@@ -15,4 +15,16 @@ usage <- utils::capture.output(codetools::checkUsageEnv(
   suppressPartialMatchArgs = FALSE
 ))
 writeLines(usage)
-quit(status = as.integer(length(lints) + length(usage) > 0))
+
+# R lets one file's definition silently replace another's.
+assigned <- function(expression) {
+  if (is.call(expression) && identical(expression[[1]], quote(`<-`))) {
+    deparse(expression[[2]])
+  }
+}
+defined <- unlist(lapply(Sys.glob("R/*.R"), function(file) {
+  lapply(parse(file), assigned)
+}))
+repeated <- defined[duplicated(defined)]
+writeLines(sprintf("%s is defined twice", repeated))
+quit(status = as.integer(length(c(lints, usage, repeated)) > 0))
