@@ -127,7 +127,7 @@ group_marks <- function(sets, members, layout, size, most = 8L) {
   ranked <- order(sets$log.p.value)
   ranked <- ranked[tabulate(owner, length(members))[ranked] > 0L]
   named <- if (length(ranked) > most) ranked[seq_len(most - 1L)] else ranked
-  labels <- strtrim(encodeString(as.character(sets$group[named])), 30L)
+  labels <- encodeString(as.character(sets$group[named]))
   if (length(ranked) > most) {
     labels <- c(labels, paste(length(ranked) - length(named), "more"))
   }
@@ -145,4 +145,9 @@ group_marks <- function(sets, members, layout, size, most = 8L) {
 # factor() would turn every code into a string.
 new_lanes <- function(codes, labels) {
   structure(codes, levels = make.unique(labels), class = "factor")
+}
+
+# A long name loses its middle, because related names often start alike.
+lane_labels <- function(marks) {
+  sub("^(.{14}).{4,}(.{13})$", "\\1...\\2", levels(marks$lane))
 }

@@ -60,7 +60,7 @@ plot.hmp_test <- function(
   }
   lane_height <- diff(ylim) * min(0.08, 0.6 / nlevels(marks$lane))
   graphics::plot.default(
-    xlim - c(diff(xlim) * room_for_labels(levels(marks$lane)), 0),
+    xlim - c(diff(xlim) * room_for_labels(lane_labels(marks)), 0),
     ylim + c(0, lane_height * (nlevels(marks$lane) + 0.5)),
     type = "n",
     axes = FALSE,
@@ -134,6 +134,9 @@ draw_manhattan_axes <- function(layout, xlim, ylim) {
     graphics::axis(1, layout$middles, layout$track$label, tick = FALSE)
   } else {
     ticks <- ticks_within(xlim)
+    if (is.integer(layout$track$position)) {
+      ticks <- ticks[ticks == round(ticks)]
+    }
     labels <- format(
       ticks,
       digits = 15L,
@@ -198,7 +201,7 @@ draw_manhattan_lanes <- function(marks, xlim, top, height, columns = 2000L) {
   graphics::text(
     xlim[1L],
     centres,
-    levels(marks$lane),
+    lane_labels(marks),
     pos = 2,
     cex = lane_text_size,
     xpd = NA

@@ -84,3 +84,15 @@ test_that("arguments that the plot cannot honour are refused", {
     )
   }
 })
+
+test_that("long names that start alike keep their own endings", {
+  sets <- paste("negative regulation of signalling by", c("NOTCH1", "NOTCH4"))
+  expect_identical(
+    drawn("C_text", hmp_test(c(1e-4, 1e-5), groups = sets))[[1L]][[2L]],
+    paste0("negative regul...ing by ", c("NOTCH1", "NOTCH4"))
+  )
+})
+
+test_that("whole positions get whole ticks", {
+  expect_equal(drawn("C_axis", hmp_test(1:3 / 4))[[2L]][[2L]], 1:3)
+})
