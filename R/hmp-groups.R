@@ -138,14 +138,14 @@ number_labels <- function(x) {
     key <- enc2utf8(key)
   }
   sorted <- order(key, na.last = NA, method = "radix")
-  key <- key[sorted]
   # Labels that are equal but stored differently now lie side by side.
-  fresh <- c(TRUE, key[-1L] != key[-length(key)])[seq_along(key)]
-  ranks <- replace(rep(NA_integer_, length(labels)), sorted, cumsum(fresh))
+  starts <- core_equal_runs(key[sorted], length(sorted))
+  ranks <- rep(NA_integer_, length(labels))
+  ranks[sorted] <- findInterval(seq_along(sorted), starts)
   list(
     sets = ranks[seen$codes],
-    count = sum(fresh),
-    labels = labels[sorted[fresh]]
+    count = length(starts),
+    labels = labels[sorted[starts]]
   )
 }
 

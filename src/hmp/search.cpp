@@ -1,8 +1,8 @@
 #include "hmp/search.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
+#include <tuple>
 
 namespace quasifit::hmp {
 namespace {
@@ -15,6 +15,18 @@ struct RankedTest {
   bool operator<(const RankedTest& other) const {
     if (other.evidence < evidence) return true;
     return !(evidence < other.evidence) && test < other.test;
+  }
+};
+
+struct RankedInterval {
+  double length;
+  double log_evidence;
+  Index index;
+
+  // The shortest first; among equals, the strongest, and then the earliest.
+  bool operator<(const RankedInterval& other) const {
+    return std::tie(length, other.log_evidence, index) <
+           std::tie(other.length, log_evidence, other.index);
   }
 };
 
@@ -142,22 +154,22 @@ Stretches search_intervals(const PValues& p, const Track& track,
 }
 
 Stretches drop_overlaps(const Stretches& intervals) {
-  std::vector<Index> order(intervals.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
-    const double length_a = intervals.ends[a] - intervals.starts[a];
-    const double length_b = intervals.ends[b] - intervals.starts[b];
-    if (length_a != length_b) return length_a < length_b;
-    return intervals.totals[b].evidence < intervals.totals[a].evidence;
-  });
-  std::map<Index, Index> begin_by_end;
-  std::vector<bool> taken(order.size());
-  for (const Index k : order) {
-    const Range range = intervals.ranges[k];
-    const auto neighbour = begin_by_end.upper_bound(range.begin);
-    taken[k] =
-        neighbour == begin_by_end.end() || neighbour->second >= range.end;
-    if (taken[k]) begin_by_end.emplace(range.end, range.begin);
+  std::vector<RankedInterval> ranked(intervals.size());
+  Index places = 0;
+  for (Index k = 0; k < intervals.size(); ++k) {
+    ranked[k] = {intervals.ends[k] - intervals.starts[k],
+                 intervals.totals[k].evidence.log(), k};
+    places = std::max(places, intervals.ranges[k].end);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  std::vector<bool> covered(places);
+  std::vector<bool> taken(ranked.size());
+  for (const RankedInterval& interval : ranked) {
+    // No interval holds another, so any overlap reaches one of its ends.
+    const auto [begin, end] = intervals.ranges[interval.index];
+    if (covered[begin] || covered[end - 1]) continue;
+    std::fill(covered.begin() + begin, covered.begin() + end, true);
+    taken[interval.index] = true;
   }
   Stretches kept;
   for (Index k = 0; k < intervals.size(); ++k) {

@@ -38,6 +38,7 @@ Stretches search_intervals(const PValues& p, const Track& track,
                            Evidence critical, const Runtime& runtime);
 
 // Takes the shortest interval, then the shortest that avoids it, and so on.
+// No interval may hold another.
 Stretches drop_overlaps(const Stretches& intervals);
 
 }  // namespace quasifit::hmp
