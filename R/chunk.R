@@ -5,7 +5,8 @@
 #                factor), `columns` gives each level's column, or 0, and
 #                `values` multiplies the indicator. Otherwise `values` is a
 #                vector, a matrix, a dgCMatrix or NULL for ones, and `columns`
-#                numbers its columns.
+#                numbers its columns. A block with a `contrast` matrix stands
+#                for that matrix's rows at the `codes`.
 #   rows         the rows in use, in order; NULL for all
 #   columns      the columns in use, in order; NULL for all
 #   y, weights, offset, etastart, trials
@@ -45,10 +46,8 @@ matrix_chunk <- function(x) {
   }
   if (!is.numeric(x) && !is.logical(x) && !isS4(x)) {
     abort(
-      "bad_argument",
-      "`x` must be a numeric matrix, not ",
-      describe(x),
-      "."
+      "bad_argument", "`x` must be a numeric matrix, not ",
+      if (is.matrix(x)) paste("a", typeof(x), "one") else describe(x), "."
     )
   }
   size <- dim(x)
@@ -65,19 +64,24 @@ plain_design <- function(x) {
     x <- methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix")
     return(methods::as(x, "dMatrix"))
   }
+  if (is.data.frame(x)) {
+    other <- !vapply(x, function(v) is.numeric(v) || is.logical(v), NA)
+    if (any(other)) {
+      abort(
+        "bad_argument", "These columns of `x` are not numeric: ",
+        enumerate(names(x)[other], quote = "`"), "."
+      )
+    }
+  }
   if (is.data.frame(x) || isS4(x)) as.matrix(x) else x
 }
 
 check_column_count <- function(p) {
   if (p > most_columns) {
     abort(
-      "too_large",
-      "The model has ",
-      format(p, scientific = FALSE),
-      " columns, and the limit is ",
-      most_columns,
-      ". Is a numeric variable or ",
-      "an identifier being read as a factor?"
+      "too_large", "The model has ", format(p, scientific = FALSE),
+      " columns, and the limit is ", most_columns,
+      ". Is a numeric variable or ", "an identifier being read as a factor?"
     )
   }
 }

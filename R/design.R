@@ -11,6 +11,7 @@
 #' @return A chunk, with `assign`, `contrasts` and `xlevels` too.
 #' @noRd
 design_chunk <- function(terms, frame, contrasts = NULL) {
+  contrasts <- check_contrasts(contrasts, names(frame))
   pattern <- attr(terms, "factors")
   labels <- rownames(pattern)
   variables <- .subset(frame, seq_along(labels))
@@ -26,7 +27,6 @@ design_chunk <- function(terms, frame, contrasts = NULL) {
     variables[[k]] <- as_predictor(variables[[k]], name, contrasts[[name]])
   }
   is_factor <- used & !plain & vapply(variables, is.factor, NA)
-  check_contrasts(contrasts, names(frame))
 
   intercept <- attr(terms, "intercept") == 1L
   if (!intercept && any(is_factor)) {
@@ -50,16 +50,26 @@ design_chunk <- function(terms, frame, contrasts = NULL) {
   chunk
 }
 
+# Gives those that apply. update() may have dropped the others' variables.
 check_contrasts <- function(contrasts, variables) {
-  if (is.null(contrasts)) {
+  if (length(contrasts) == 0L) {
     return()
   }
-  if (!is.list(contrasts) || !all((names(contrasts) %||% NA) %in% variables)) {
+  if (!is.list(contrasts) || !all(nzchar(names(contrasts) %||% ""))) {
     abort(
       "bad_argument",
       "`contrasts` must be a list named by factors of the model."
     )
   }
+  absent <- !names(contrasts) %in% variables
+  if (any(absent)) {
+    warn(
+      "contrasts_dropped", "The model has no ",
+      enumerate(names(contrasts)[absent], quote = "`"),
+      ", so those contrasts are not used."
+    )
+  }
+  contrasts[!absent]
 }
 
 # Gives a factor with its contrasts, or bare numbers.
@@ -73,24 +83,15 @@ as_predictor <- function(x, name, contrast) {
   if (!is.factor(x)) {
     if (!typeof(x) %in% c("double", "integer", "logical")) {
       abort(
-        "bad_data",
-        "`",
-        name,
-        "` is ",
-        typeof(x),
-        ", not numeric or a factor."
+        "bad_data", "`", name, "` is ", typeof(x), ", not numeric or a factor."
       )
     }
     return(if (is.matrix(x)) unclass(x) else as.double(x))
   }
   if (nlevels(x) < 2L) {
     abort(
-      "bad_data",
-      "`",
-      name,
-      "` needs at least two levels, but has ",
-      nlevels(x),
-      " in the rows that are used."
+      "bad_data", "`", name, "` needs at least two levels, but has ",
+      nlevels(x), " in the rows that are used."
     )
   }
   check_level_count(nlevels(x), name)
@@ -108,12 +109,7 @@ as_predictor <- function(x, name, contrast) {
 check_level_count <- function(count, name) {
   if (count - 1L > most_columns) {
     abort(
-      "too_large",
-      "`",
-      name,
-      "` has ",
-      count,
-      " levels, and the limit is ",
+      "too_large", "`", name, "` has ", count, " levels, and the limit is ",
       most_columns,
       " columns. Is it a number or an identifier that was read as text?"
     )
@@ -162,15 +158,31 @@ code_factor <- function(x, label, by_contrasts) {
     "bad_argument",
     paste("The contrasts of", label, "cannot be used")
   )
+  list(
+    names = paste0(label, colnames(contrast) %||% seq_len(ncol(contrast))),
+    blocks = list(contrast_block(x, unname(contrast) + 0))
+  )
+}
+
+contrast_block <- function(x, contrast) {
   columns <- seq_len(ncol(contrast))
-  block <- if (all(contrast %in% 0:1) && all(rowSums(contrast) <= 1)) {
-    list(codes = x, columns = as.integer(contrast %*% columns))
-  } else {
-    list(values = unname(contrast)[x, , drop = FALSE], columns = columns)
+  entries <- rowSums(contrast != 0)
+  if (all(contrast %in% 0:1) && all(entries <= 1)) {
+    return(list(codes = x, columns = as.integer(contrast %*% columns)))
+  }
+  block <- list(codes = x, contrast = contrast, columns = columns)
+  # A sparse entry costs about as much as eight dense ones.
+  is_sparse <- isTRUE(8 * mean(entries[x]) <= length(columns))
+  if (is_sparse) block else written_out(block)
+}
+
+written_out <- function(block) {
+  if (is.null(block$contrast)) {
+    return(block)
   }
   list(
-    names = paste0(label, colnames(contrast) %||% columns),
-    blocks = list(block)
+    values = block$contrast[block$codes, , drop = FALSE],
+    columns = block$columns
   )
 }
 
@@ -190,7 +202,7 @@ interact <- function(first, second) {
 
 # Splits matrices, so that each block has one value per row.
 single_blocks <- function(coding) {
-  split <- lapply(coding$blocks, function(block) {
+  split <- lapply(lapply(coding$blocks, written_out), function(block) {
     if (!is.matrix(block$values)) {
       return(list(block))
     }

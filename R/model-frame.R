@@ -11,12 +11,13 @@ read_call <- function(
   env,
   variables = c("weights", "etastart", "mustart", "offset")
 ) {
+  delayedAssign("formula", eval(call[["formula"]], env))
   rethrow(
     list(
       call = call,
       variables = variables,
-      formula = read_formula(eval(call[["formula"]], env), env),
-      data = eval(call[["data"]], env),
+      formula = read_formula(formula, env),
+      data = eval(call[["data"]], env) %||% if (is.data.frame(formula)) formula,
       na_action = if (is.null(call[["na.action"]])) {
         getOption("na.action")
       } else {
@@ -49,8 +50,7 @@ read_formula <- function(x, env) {
 build_frame <- function(model, drop_levels = TRUE) {
   if (inherits(model$data, "data_parts")) {
     abort(
-      "needs_rows",
-      "This needs every row in memory, but the data are in parts."
+      "needs_rows", "This needs every row in memory, but the data are in parts."
     )
   }
   call <- model$call[c(
@@ -150,9 +150,7 @@ without_unused_levels <- function(x, name, is_response) {
   contrasts <- attr(x, "contrasts")
   if (is.matrix(contrasts)) {
     warn(
-      "contrasts_dropped",
-      "The contrasts of `",
-      name,
+      "contrasts_dropped", "The contrasts of `", name,
       "` were dropped, because some of its levels have no rows."
     )
   }
@@ -177,6 +175,9 @@ frame_chunk <- function(frame, engine, contrasts = NULL) {
   terms <- attr(frame, "terms")
   if (attr(terms, "response") == 0L) {
     abort("bad_argument", "`formula` needs a response on its left.")
+  }
+  if (.row_names_info(frame, 2L) == 0L) {
+    abort_no_rows()
   }
   add_response(
     design_chunk(terms, frame, contrasts),

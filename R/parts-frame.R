@@ -59,7 +59,7 @@ prepare_frame <- function(part, spool, recipe) {
   terms <- terms(recipe$formula, data = part)
   expressions <- c(as.list(attr(terms, "variables"))[-1L], recipe$extras)
   columns <- intersect(unlist(lapply(expressions, all.vars)), names(part))
-  check_has_columns(expressions, columns)
+  check_has_columns(expressions, names(part))
   report <- list(kinds = vapply(part[columns], column_kind, ""))
   frame <- tryCatch(
     part_frame(part, terms, recipe),
@@ -81,10 +81,7 @@ prepare_frame <- function(part, spool, recipe) {
 plain_part <- function(part) {
   if (!is.null(part) && !is.data.frame(part)) {
     abort(
-      "bad_part",
-      "`read` must return a data frame, not ",
-      describe(part),
-      "."
+      "bad_part", "`read` must return a data frame, not ", describe(part), "."
     )
   }
   list2DF(as.list(part), NROW(part))
@@ -121,7 +118,10 @@ balks_at_blank <- function(expressions, blank, part, recipe) {
 check_has_columns <- function(expressions, columns) {
   for (expression in expressions) {
     if (!any(all.vars(expression) %in% columns)) {
-      abort("bad_part", "There is no column for `", deparse1(expression), "`.")
+      abort(
+        "bad_part", "There is no column for `", deparse1(expression),
+        "` among ", enumerate(columns, quote = "`"), "."
+      )
     }
   }
 }

@@ -37,8 +37,20 @@ in_part <- function(label, expr) {
 
 load_part <- function(job) in_part(job$label, prepare_part(job))
 
+# A reader may warn that it stopped early, without saying in which file.
+read_part <- function(job) {
+  withCallingHandlers(
+    rethrow(job$read(job$part), "bad_part", "It cannot be read"),
+    warning = function(w) {
+      w$message <- paste0("In part ", job$label, ": ", w$message)
+      warning(w)
+      tryInvokeRestart("muffleWarning")
+    }
+  )
+}
+
 prepare_part <- function(job) {
-  part <- rethrow(job$read(job$part), "bad_part", "It cannot be read")
+  part <- read_part(job)
   spool <- if (!is.null(job$shelf$folder)) {
     file.path(job$shelf$folder, paste0(job$id, "-"))
   }

@@ -30,7 +30,10 @@ parts_source <- function(keeper, model, engine) {
   terms <- reports[[keeper$kept[1L]]]$terms
   layout <- list(
     terms = terms,
-    contrasts = model$contrasts,
+    contrasts = check_contrasts(
+      model$contrasts,
+      names(attr(terms, "dataClasses"))
+    ),
     factors = union_levels(reports, terms)
   )
   built <- visit_parts(keeper, build_chunk, list(layout, engine), "update")
@@ -51,12 +54,8 @@ check_same_columns <- function(chunks, labels) {
   differs <- !vapply(names, identical, NA, names[[1L]])
   if (any(differs)) {
     abort(
-      "bad_part",
-      "The model's columns in ",
-      name_parts(labels[differs]),
-      " are not those in part ",
-      labels[1L],
-      "."
+      "bad_part", "The model's columns in ", name_parts(labels[differs]),
+      " are not those in part ", labels[1L], "."
     )
   }
 }
@@ -68,12 +67,8 @@ check_kinds <- function(reports, labels) {
     absent <- !vapply(kinds, function(kind) column %in% names(kind), NA)
     if (any(absent)) {
       abort(
-        "bad_part",
-        "The column `",
-        column,
-        "` is missing from ",
-        name_parts(labels[read[absent]]),
-        "."
+        "bad_part", "The column `", column, "` is missing from ",
+        name_parts(labels[read[absent]]), "."
       )
     }
     kind <- vapply(kinds, `[[`, "", column)
@@ -81,18 +76,9 @@ check_kinds <- function(reports, labels) {
     other <- known[kind[known] != kind[known[1L]]]
     if (length(other) > 0L) {
       abort(
-        "bad_part",
-        "The column `",
-        column,
-        "` is ",
-        kind[known[1L]],
-        " in part ",
-        labels[read[known[1L]]],
-        ", but ",
-        kind[other[1L]],
-        " in part ",
-        labels[read[other[1L]]],
-        "."
+        "bad_part", "The column `", column, "` is ", kind[known[1L]],
+        " in part ", labels[read[known[1L]]], ", but ", kind[other[1L]],
+        " in part ", labels[read[other[1L]]], "."
       )
     }
   }
@@ -164,11 +150,7 @@ empty_chunk <- function(chunk) {
 add_surveys <- function(surveys) {
   total <- Reduce(add_values, surveys)
   for (name in c(
-    "lowest",
-    "above_zero",
-    "below_one",
-    "least_weight",
-    "highest"
+    "lowest", "above_zero", "below_one", "least_weight", "highest"
   )) {
     values <- vapply(surveys, `[[`, 0, name)
     total[[name]] <- if (name == "highest") max(values) else min(values)

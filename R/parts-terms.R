@@ -27,9 +27,7 @@ check_row_wise <- function(expression, part, scope) {
   }
   if (length(verdicts) == 0L || !all(verdicts)) {
     abort(
-      "data_dependent_term",
-      "`",
-      deparse1(expression),
+      "data_dependent_term", "`", deparse1(expression),
       "` depends on all rows at once, so it cannot be computed part by part. ",
       "Give it fixed constants, or compute it in `read`."
     )

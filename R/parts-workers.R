@@ -27,11 +27,7 @@ greet_workers <- function(keeper) {
   ))
   if (length(versions) < count) {
     abort(
-      "worker_lost",
-      "Only ",
-      length(versions),
-      " of the cluster's ",
-      count,
+      "worker_lost", "Only ", length(versions), " of the cluster's ", count,
       " workers answer. Has it been stopped, or not yet started?"
     )
   }
@@ -39,12 +35,8 @@ greet_workers <- function(keeper) {
   lacking <- sum(!vapply(versions, identical, NA, version))
   if (lacking > 0L) {
     abort(
-      "bad_argument",
-      "Every worker needs quasifit ",
-      version,
-      ", which is not installed on ",
-      lacking,
-      " of them."
+      "bad_argument", "Every worker needs quasifit ", version,
+      ", which is not installed on ", lacking, " of them."
     )
   }
   keeper$greeted <- TRUE
@@ -52,10 +44,8 @@ greet_workers <- function(keeper) {
 
 abort_lost <- function(keeper, ids) {
   abort(
-    "worker_lost",
-    "A worker died, and with it ",
-    name_parts(keeper$labels[ids]),
-    ".",
+    "worker_lost", "A worker died, and with it ",
+    name_parts(keeper$labels[ids]), ".",
     data = list(parts = ids)
   )
 }

@@ -45,16 +45,12 @@ data_parts <- function(parts, read = readRDS, cluster = NULL) {
     abort(
       "bad_argument",
       "`parts` must be a vector or list of at least one part, not ",
-      describe(parts),
-      "."
+      describe(parts), "."
     )
   }
   if (!is.function(read)) {
     abort(
-      "bad_argument",
-      "`read` must be a function, not ",
-      describe(read),
-      "."
+      "bad_argument", "`read` must be a function, not ", describe(read), "."
     )
   }
   if (
@@ -64,8 +60,7 @@ data_parts <- function(parts, read = readRDS, cluster = NULL) {
     abort(
       "bad_argument",
       "`cluster` must come from parallel::makeCluster() or the like, not ",
-      describe(cluster),
-      "."
+      describe(cluster), "."
     )
   }
   structure(
@@ -77,13 +72,9 @@ data_parts <- function(parts, read = readRDS, cluster = NULL) {
 #' @export
 print.data_parts <- function(x, ...) {
   cat(
-    "Data in ",
-    length(x$parts),
-    " parts",
-    if (!is.null(x$cluster)) c(" on ", length(x$cluster), " workers"),
-    ": ",
-    enumerate(part_labels(x$parts)),
-    "\n",
+    "Data in ", length(x$parts), " parts",
+    if (!is.null(x$cluster)) c(" on ", length(x$cluster), " workers"), ": ",
+    enumerate(part_labels(x$parts)), "\n",
     sep = ""
   )
   invisible(x)
@@ -186,10 +177,7 @@ visit_parts <- function(keeper, f, args = list(), mode = "map") {
   }
   visit_shelf(job, keeper$kept, function(k) {
     keeper$progress(paste(
-      "working on part",
-      keeper$kept[k],
-      "of",
-      length(keeper$labels)
+      "working on part", keeper$kept[k], "of", length(keeper$labels)
     ))
   })$values
 }

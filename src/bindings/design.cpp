@@ -5,6 +5,7 @@
 #include "bindings/convert.h"
 #include "bindings/spool.h"
 #include "glm/fitted.h"
+#include "matrix/contrasts.h"
 #include "matrix/sweep.h"
 
 namespace quasifit {
@@ -49,7 +50,13 @@ class BlockReader {
     SEXP values = field(block, "values");
     SEXP codes = field(block, "codes");
     std::vector<int> positions = positions_of(field(block, "columns"));
-    if (!Rf_isNull(codes)) {
+    if (SEXP contrast = field(block, "contrast"); !Rf_isNull(contrast)) {
+      const Index levels = Rf_nrows(contrast);
+      const auto count = static_cast<Index>(positions.size());
+      contrasted_.push_back({as_integers(codes, rows_),
+                             sparse_rows(as_doubles(contrast, levels * count),
+                                         levels, positions)});
+    } else if (!Rf_isNull(codes)) {
       design_.add_indicators({as_integers(codes, rows_),
                               as_doubles(values, rows_), std::move(positions)});
     } else if (Rf_isS4(values) != 0) {
@@ -63,6 +70,8 @@ class BlockReader {
   }
 
   Design finish() {
+    if (!contrasted_.empty())
+      design_.sparse = expand_levels(contrasted_, rows_);
     design_.find_intercept();
     return std::move(design_);
   }
@@ -94,7 +103,7 @@ class BlockReader {
 
   Index rows_;
   std::vector<int> positions_;  // of each stored column; negative if unused
-
+  std::vector<ContrastedFactor> contrasted_;
   Design design_;
 };
 

@@ -86,7 +86,7 @@ for (kind in c("socket", "mirai")) {
     })
     expect_warning(
       qglm(y ~ x, poisson, data_parts(files[1], noisy, cluster)),
-      "odd line"
+      "part1\"\\): odd line"
     )
   })
 

@@ -63,6 +63,25 @@ test_that("factors with many levels give the fit of glm()", {
   }
 })
 
+test_that("sum-to-zero contrasts of many levels stay sparse", {
+  set.seed(7)
+  withr::local_options(contrasts = c("contr.sum", "contr.poly"))
+  data <- transform(many_levels(), site = factor(site))
+  for (formula in c(y ~ x + g + site + h, y ~ g * z)) {
+    fits <- three_ways(formula, quasipoisson(), data)
+    oracle <- converged_glm(formula, quasipoisson, data, weights = w)
+    expect_same_fit(fits$codes, oracle)
+    expect_as_dense(fits, data$site)
+    new <- transform(data[1:9, ], g = replace(g, 2, NA))
+    expect_equal(predict(fits$codes, new), predict(oracle, new))
+  }
+  frame <- model.frame(y ~ g, data)
+  chunk <- design_chunk(terms(frame), frame)
+  expect_lt(object.size(chunk), object.size(dense_design(chunk)) / 10)
+  # The first part has only the level whose row of contrasts is full.
+  expect_as_bound(y ~ x + g, unname(split(data, data$g != 40)))
+})
+
 test_that("robust covariances of a sparse fit are the sandwich package's", {
   skip_if_not_installed("sandwich")
   set.seed(2)
