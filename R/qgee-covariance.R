@@ -19,11 +19,15 @@
 #' Jeffreys penalty acts like adding \eqn{h_j / 2} successes and as many
 #' failures to row \eqn{j}, where \eqn{h_j} is its leverage, and CR2P adds the
 #' squared scores of those events to the middle of the sandwich. Its effect
-#' fades as the sample grows. In the tails of the cauchit link the penalty pulls
-#' three times as hard, and its bias outgrows the standard error. So there CR2P
-#' counts the events three times, and adds the square of three times the scoring
-#' step that would undo the penalty. `vignette("gee", "quasifit")` shows the
-#' coverage.
+#' fades as the sample grows. `vignette("gee", "quasifit")` shows the coverage.
+#'
+#' In the tails of the cauchit link a coefficient is like the reciprocal of a
+#' small probability, and its error is far from symmetric. So for a penalised
+#' cauchit fit CR2P also adds \eqn{(1 + 4\delta)^2 bb' s / (1 + s)}, where
+#' \eqn{b = \Sigma_0^{-1}\nabla\log\det\Sigma_0} and \eqn{s = b'\Sigma_0 b}. The
+#' constants were chosen by simulation. The term is small while the means stay
+#' away from 0 and 1. Near separation it makes intervals so wide that tests have
+#' almost no power, so test with another link there.
 #'
 #' The default for ordinary GEE is CR2, with one exception. A negative
 #' exchangeable correlation gives rows of large clusters more weight than rows
@@ -146,9 +150,11 @@ penalty_covariance <- function(fit, source, engine, inverse) {
   if (fit$family$link != "cauchit" || fit$method == "gee") {
     return(covariance)
   }
-  pull <- fit$spec$delta *
-    inverse %*% penalty_gradient(source, engine, core, inverse)
-  3 * covariance + tcrossprod(3 * pull)
+  gradient <- penalty_gradient(source, engine, core, inverse)
+  pull <- inverse %*% gradient
+  curvature <- sum(gradient * pull)
+  weight <- (1 + 4 * fit$spec$delta)^2 * curvature / (1 + curvature)
+  covariance + weight * tcrossprod(pull)
 }
 
 # Of the information's log determinant. The pass is Pass::penalty_gradient.

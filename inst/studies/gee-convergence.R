@@ -1,8 +1,9 @@
 # How often a penalised fit fails on small, sparse or separated designs, beside
 # geer on the same data. A fit fails if it stops, does not converge, or has a
 # coefficient beyond 1e6. It is at a wrong root if the penalised equations, with
-# the fit's own odds ratios, are not zero there.
-source("inst/studies/harness.R")
+# the fit's own working association, are not zero there. That is not checked for
+# geer's correlations.
+source("inst/studies/gee-cells.R")
 source("inst/studies/gee-designs.R")
 # Otherwise a missing peer would count as one that always fails.
 invisible(loadNamespace("geer"))
@@ -27,13 +28,14 @@ sparse_design <- function(link) {
 }
 
 # The length of the next scoring step in standard errors, in plain R and with a
-# numerical gradient of the penalty.
-distance_from_root <- function(beta, data, link, odds_ratios, delta) {
+# numerical gradient of the penalty. `working` is a matrix by wave of the
+# cell's kind of association.
+distance_from_root <- function(beta, data, cell, working) {
   x <- model.matrix(~ g + x + time, data)
   wave <- match(data$time, sort(unique(data$time)))
   equations <- function(beta) {
     eta <- drop(x %*% beta)
-    tails <- link_tails(eta, link)
+    tails <- link_tails(eta, cell$link)
     Reduce(
       `+`,
       lapply(split(seq_along(eta), data$id), function(i) {
@@ -47,11 +49,14 @@ distance_from_root <- function(beta, data, link, odds_ratios, delta) {
           ifelse(data$y[i] == 1, tails$rest[i], -tails$mu[i])
         ) /
           deviation
-        correlation <- binary_correlation(
-          tails$mu[i],
-          tails$rest[i],
-          odds_ratios[wave[i], wave[i]]
-        )
+        correlation <- working[wave[i], wave[i]]
+        if (cell$association == "odds_ratio") {
+          correlation <- binary_correlation(
+            tails$mu[i],
+            tails$rest[i],
+            correlation
+          )
+        }
         crossprod(rows[, 1:4, drop = FALSE], solve(correlation, rows))
       })
     )
@@ -68,7 +73,7 @@ distance_from_root <- function(beta, data, link, odds_ratios, delta) {
     },
     0
   )
-  score <- at[, 5] + delta * penalty
+  score <- at[, 5] + cell$delta * penalty
   sqrt(sum(score * solve(at[, 1:4], score)))
 }
 
@@ -79,74 +84,74 @@ is_finite_fit <- function(fit) {
   isTRUE(fit$converged) && isTRUE(all(abs(coef(fit)) < 1e6))
 }
 
-with_geer <- function(data, link, corstr, delta, ours) {
-  fit <- quietly(geer::geewa_binary(
+is_off_root <- function(tolerance, ...) {
+  !isTRUE(quietly(distance_from_root(...)) < tolerance)
+}
+
+geer_fit <- function(data, cell) {
+  control <- geer::geer_control(jeffreys_power = cell$delta)
+  if (cell$association == "odds_ratio") {
+    return(geer::geewa_binary(
+      y ~ g + x + time,
+      cell$link,
+      data,
+      id = id,
+      repeated = time,
+      orstr = cell$corstr,
+      method = "pgee-jeffreys",
+      control = control
+    ))
+  }
+  geer::geewa(
     y ~ g + x + time,
-    link,
+    binomial(cell$link),
     data,
     id = id,
     repeated = time,
-    orstr = corstr,
+    corstr = cell$corstr,
     method = "pgee-jeffreys",
-    control = geer::geer_control(jeffreys_power = delta)
-  ))
-  if (!is_finite_fit(fit)) {
-    return(c(geer_failed = TRUE, geer_wrong_root = FALSE))
-  }
-  odds_ratios <- diag(length(unique(data$time)))
-  odds_ratios[lower.tri(odds_ratios)] <- fit$alpha
-  agrees <- !is.null(ours) && max(abs(coef(fit) - coef(ours))) < 1e-4
-  distance <- if (agrees) {
-    0
-  } else {
-    quietly(distance_from_root(
-      coef(fit),
-      data,
-      link,
-      odds_ratios + t(odds_ratios),
-      delta
-    ))
-  }
-  c(geer_failed = FALSE, geer_wrong_root = !isTRUE(distance < 1e-2))
+    control = control,
+    phi_fixed = TRUE
+  )
 }
 
-one_design <- function(link, association, corstr) {
-  data <- sparse_design(link)
-  delta <- sample(c(0.1, 0.5), 1)
+with_geer <- function(data, cell, ours) {
+  fit <- quietly(geer_fit(data, cell))
+  failed <- !is_finite_fit(fit)
+  wrong_root <- if (cell$association == "odds_ratio") FALSE else NA
+  agrees <- !failed && !is.null(ours) && max(abs(coef(fit) - coef(ours))) < 1e-4
+  if (!is.na(wrong_root) && !failed && !agrees) {
+    odds_ratios <- diag(length(unique(data$time)))
+    odds_ratios[lower.tri(odds_ratios)] <- fit$alpha
+    odds_ratios <- odds_ratios + t(odds_ratios)
+    wrong_root <- is_off_root(1e-2, coef(fit), data, cell, odds_ratios)
+  }
+  c(geer_failed = failed, geer_wrong_root = wrong_root)
+}
+
+one_design <- function(cell) {
+  data <- sparse_design(cell$link)
+  cell$delta <- sample(c(0.1, 0.5), 1)
   fit <- quietly(qgee(
     y ~ g + x + time,
-    binomial(link),
+    binomial(cell$link),
     data,
     id = id,
     waves = time,
-    corstr = corstr,
-    association = association,
+    corstr = cell$corstr,
+    association = cell$association,
     method = "pgee",
-    delta = delta
+    delta = cell$delta
   ))
   failed <- !is_finite_fit(fit) || !all(is.finite(confint(fit)))
-  result <- c(
+  working <- if (!failed) as.matrix(working_association(fit))
+  c(
+    designs = 1,
     failed = failed,
     weakened = !failed && (fit$shrinkage < 1 || fit$held),
-    wrong_root = NA,
-    geer_failed = NA,
-    geer_wrong_root = NA
+    wrong_root = !failed && is_off_root(1e-4, coef(fit), data, cell, working),
+    with_geer(data, cell, fit)
   )
-  if (association == "odds_ratio") {
-    result[3] <- !failed &&
-      !isTRUE(
-        1e-4 >
-          quietly(distance_from_root(
-            coef(fit),
-            data,
-            link,
-            as.matrix(working_association(fit)),
-            delta
-          ))
-      )
-    result[4:5] <- with_geer(data, link, corstr, delta, fit)
-  }
-  result
 }
 
 structures <- data.frame(
@@ -160,18 +165,9 @@ structures <- data.frame(
     "m-dependent",
     "toeplitz",
     "unstructured"
-  ),
-  runs = rep(c(450, 150), c(3, 5))
+  )
 )
 cells <- merge(data.frame(link = binary_links), structures)
-counts <- t(vapply(
-  seq_len(nrow(cells)),
-  function(k) {
-    runs <- simulate_runs(cells$runs[k], seed = k, function() {
-      one_design(cells$link[k], cells$association[k], cells$corstr[k])
-    })
-    c(designs = nrow(runs), colSums(runs))
-  },
-  numeric(6)
-))
-save_study(cbind(cells[1:3], counts), "gee-convergence")
+study_cells("gee-convergence", cells, function(cell, seed) {
+  colSums(simulate_runs(160, function() one_design(cell), seed))
+})

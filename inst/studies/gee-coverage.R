@@ -1,27 +1,25 @@
 # Coverage of 95% intervals for a cluster-level effect `g` and a row-level
 # effect `x`, with an exchangeable working association. In the separated
 # designs one group has a success probability near 0.98, so that it often has
-# no failures at all. The cauchit link needs a coefficient of 16 for that, which
-# such samples cannot tell from 5: that is the extreme design, and its separated
-# design has the logit's coefficient.
-source("inst/studies/harness.R")
+# no failures at all. The cauchit link needs a coefficient of 16 for that: that
+# is the extreme design, and its separated design has the logit's coefficient.
+source("inst/studies/gee-cells.R")
 source("inst/studies/gee-designs.R")
 
 cluster_sizes <- function(cell) {
   rep_len(if (cell$sizes == "equal") 4 else c(1, 2, 3, 6, 25), cell$clusters)
 }
 
-covers <- function(fit, truth) {
+# The peer's covariance is geer's default for a penalised fit, and geepack's for
+# an ordinary one. It doubles the time, so it is tried only with geer's default
+# link and penalty.
+covers <- function(fit, truth, with_peer = TRUE) {
   inside <- function(type) {
     bounds <- confint(fit, names(truth), vcov = type)
     bounds[, 1] <= truth & truth <= bounds[, 2]
   }
-  c(
-    default = inside(NULL),
-    CR2 = inside("CR2"),
-    MBN = inside("MBN"),
-    CR0 = inside("CR0")
-  )
+  peer <- if (fit$method == "gee") "CR0" else "MBN"
+  c(default = inside(NULL), peer = if (with_peer) inside(peer) else NA * truth)
 }
 
 penalised_run <- function(cell) {
@@ -48,7 +46,8 @@ penalised_run <- function(cell) {
       method = "pgee",
       delta = cell$delta
     ),
-    truth
+    truth,
+    with_peer = cell$link == "logit" && cell$delta == 0.5
   )
 }
 
@@ -79,43 +78,33 @@ ordinary_run <- function(cell) {
   )
 }
 
-coverage_table <- function(run, runs, ...) {
-  cells <- expand.grid(
+# A cell that looks low gets four times the runs, to tell chance from a fault.
+coverage_of <- function(run) {
+  function(cell, seed) {
+    runs <- simulate_runs(500, function() run(cell), seed)
+    if (min(percent(runs[, c("default.g", "default.x")])) < 93) {
+      runs <- rbind(runs, simulate_runs(1500, function() run(cell), -seed))
+    }
+    c(runs = nrow(runs), percent(runs))
+  }
+}
+
+coverage_cells <- function(...) {
+  expand.grid(
     clusters = c(10, 20, 50),
     sizes = c("equal", "unequal"),
     ...,
     stringsAsFactors = FALSE
   )
-  rates <- lapply(seq_len(nrow(cells)), function(k) {
-    cell <- as.list(cells[k, ])
-    rate <- percent(simulate_runs(runs, function() run(cell), seed = k))
-    message(paste(c(cell, rate), collapse = " "))
-    rate
-  })
-  cbind(cells, runs, do.call(rbind, rates))
 }
 
-save_study(
-  coverage_table(
-    ordinary_run,
-    2000,
-    family = c("binomial", "poisson", "gaussian")
-  ),
-  "gee-coverage-ordinary"
+penalised <- coverage_cells(
+  delta = c(0.1, 0.5),
+  design = c("separated", "regular", "extreme"),
+  link = binary_links
 )
-penalised_table <- function(design, link) {
-  coverage_table(
-    penalised_run,
-    1000,
-    design = design,
-    link = link,
-    delta = c(0.1, 0.5)
-  )
-}
-save_study(
-  rbind(
-    penalised_table(c("regular", "separated"), binary_links),
-    penalised_table("extreme", "cauchit")
-  ),
-  "gee-coverage-penalised"
-)
+penalised <- subset(penalised, design != "extreme" | link == "cauchit")
+study_cells("gee-coverage-penalised", penalised, coverage_of(penalised_run))
+
+ordinary <- coverage_cells(family = c("binomial", "poisson", "gaussian"))
+study_cells("gee-coverage-ordinary", ordinary, coverage_of(ordinary_run))

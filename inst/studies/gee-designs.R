@@ -12,15 +12,12 @@ clustered_uniforms <- function(id, latent_correlation) {
 # `time`. The marginal model holds exactly.
 binary_clusters <- function(sizes, beta, link, latent_correlation) {
   id <- rep(seq_along(sizes), sizes)
-  data <- data.frame(
-    id,
-    g = id %% 2,
-    x = rnorm(length(id)),
-    time = sequence(sizes)
-  )
-  mu <- make.link(link)$linkinv(drop(cbind(1, as.matrix(data[-1])) %*% beta))
+  data <- list(id = id, g = id %% 2, x = rnorm(length(id)))
+  data$time <- sequence(sizes)
+  eta <- drop(cbind(1, data$g, data$x, data$time) %*% beta)
+  mu <- make.link(link)$linkinv(eta)
   data$y <- as.numeric(clustered_uniforms(id, latent_correlation) < mu)
-  data
+  list2DF(data)
 }
 
 # The mean, its complement and its slope, without R's clamps.

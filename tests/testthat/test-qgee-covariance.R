@@ -82,11 +82,29 @@ test_that("CR2P adds the scores of half a success and half a failure", {
     )
     added <- inverse %*% meat %*% inverse
     if (link == "cauchit") {
-      added <- 3 *
-        added +
-        tcrossprod(3 * inverse %*% plain_equations(fit, data)$score)
+      gradient <- -plain_equations(fit, data)$score / 0.5
+      s <- drop(gradient %*% inverse %*% gradient)
+      added <- added + 9 * s / (1 + s) * tcrossprod(inverse %*% gradient)
     }
     expect_equal(vcov(fit), vcov(fit, "CR2") + added)
+  }
+})
+
+test_that("cauchit intervals reach a coefficient that a rare failure allows", {
+  data <- data.frame(id = rep(1:20, each = 4), g = rep(0:1, each = 40))
+  data$y <- c(rep(c(0, 1, 0, 0, 1), 8), rep(c(0, rep(1, 19)), 2))
+  for (delta in c(0.1, 0.5)) {
+    fit <- qgee(
+      y ~ g,
+      binomial("cauchit"),
+      data,
+      id = id,
+      corstr = "exch",
+      method = "pgee",
+      delta = delta
+    )
+    # Two failures in 40 are common when the chance of one is 2%.
+    expect_gt(confint(fit)["g", 2], qcauchy(0.98) - qcauchy(0.4))
   }
 })
 
