@@ -72,14 +72,9 @@ group_rows <- function(chunk, id, within = NULL, name = "id") {
 check_row_labels <- function(x, n, name) {
   if (!is.atomic(x) || length(x) != n) {
     abort(
-      "bad_argument",
-      "`",
-      name,
-      "` must be a vector with a value for each of the ",
-      n,
-      " rows, not ",
-      describe(x),
-      "."
+      "bad_argument", "`", name,
+      "` must be a vector with a value for each of the ", n, " rows, not ",
+      describe(x), "."
     )
   }
 }

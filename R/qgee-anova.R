@@ -48,10 +48,8 @@ drop1.qgee <- function(object, scope, vcov = NULL, test = NULL, ...) {
   }
   if (!all(scope %in% labels)) {
     abort(
-      "bad_argument",
-      "`scope` has terms that are not in the model: ",
-      enumerate(setdiff(scope, labels)),
-      "."
+      "bad_argument", "`scope` has terms that are not in the model: ",
+      enumerate(setdiff(scope, labels)), "."
     )
   }
   tests <- with_gee_rows(object, function(source, engine) {
@@ -90,7 +88,7 @@ nested_wald <- function(fits) {
   tests <- lapply(steps, function(k) {
     pair <- fits[k - 1:0]
     pair <- pair[order(vapply(pair, `[[`, 0, "rank"))]
-    check_same_gee_data(pair)
+    check_same_gee_data(pair, any_estimate = TRUE)
     contrasts <- nesting_contrasts(pair[[1L]], pair[[2L]])
     with_gee_rows(pair[[2L]], function(source, engine) {
       gee_wald_test(pair[[2L]], source, engine, contrasts)
@@ -108,17 +106,23 @@ nested_wald <- function(fits) {
   )
 }
 
-# Fits that estimate the same thing from the same rows.
-check_same_gee_data <- function(fits) {
+# Fits that estimate the same thing from the same rows. A Wald test uses only
+# one fit's variance, so there estimates of its parameter may differ.
+check_same_gee_data <- function(fits, any_estimate = FALSE) {
   essentials <- function(fit) {
+    weighted <- !(any_estimate && fit$estimated_parameter) ||
+      fit$family$family != "quasi_williams"
     list(
-      fit$survey[c("rows", "weight", "weighted_sum")],
+      fit$survey[c("rows", if (weighted) c("weight", "weighted_sum"))],
       fit$layout$count,
       unname(fit[["y"]]),
-      unname(fit$prior.weights)
+      if (weighted) unname(fit$prior.weights)
     )
   }
   variance <- function(fit) {
+    if (any_estimate && fit$estimated_parameter) {
+      return(fit$family$family)
+    }
     fit$family$variance(fit_engine(fits[[1L]])$constant[1L] * c(1, 0.5))
   }
   for (fit in fits[-1L]) {
@@ -160,12 +164,9 @@ nesting_contrasts <- function(small, large) {
   check_nested <- function(nested) {
     if (!isTRUE(nested)) {
       abort(
-        "not_comparable",
-        "The models are not nested: ",
-        deparse1(formula(small)),
-        " is no special case of ",
-        deparse1(formula(large)),
-        ", with the same link and offset."
+        "not_comparable", "The models are not nested: ",
+        deparse1(formula(small)), " is no special case of ",
+        deparse1(formula(large)), ", with the same link and offset."
       )
     }
   }
@@ -219,81 +220,4 @@ wald_anova <- function(tests, labels, fit, subject) {
     heading = paste0("Wald tests (", fit$spec$vcov, ") of ", subject, "\n"),
     class = c("anova", "data.frame")
   )
-}
-
-#' Information criteria for GEE fits
-#'
-#' With \eqn{D} the deviance at the fitted means, \eqn{\Omega} the information
-#' under independence there, and \eqn{V} the CR0 covariance, CIC is
-#' \eqn{\mathrm{tr}(\Omega V) / \phi}, QIC is \eqn{D / \phi + 2\,\mathrm{CIC}}
-#' and QICu is \eqn{D / \phi + 2p}. Smaller is better. CIC is for choosing a
-#' working association, and QICu for choosing terms.
-#'
-#' The dispersion \eqn{\phi} is 1 for the binomial and Poisson families. For
-#' others it is that of the fit with the most coefficients, so compare fits in
-#' one call.
-#'
-#' @param ... [qgee()] fits to the same rows, with the same variance function.
-#' @return A data frame with a row for each fit, and the columns `QIC`, `QICu`,
-#'   `CIC`, `quasi_likelihood` (\eqn{-D / 2\phi}) and `parameters`.
-#' @references Pan, W. (2001). Akaike's information criterion in generalized
-#'   estimating equations. *Biometrics* 57, 120-125.
-#'
-#'   Hin, L.-Y. and Wang, Y.-G. (2009). Working-correlation-structure
-#'   identification in generalized estimating equations. *Statistics in
-#'   Medicine* 28, 642-658.
-#' @examples
-#' independent <- qgee(weight ~ Time, data = ChickWeight, id = Chick)
-#' serial <- update(independent, waves = Time, corstr = "ar1")
-#' qic(independent, serial)
-#' @export
-qic <- function(...) {
-  fits <- list(...)
-  if (length(fits) == 0L) {
-    abort("bad_argument", "`qic()` needs at least one fit.")
-  }
-  lapply(fits, check_gee_fit)
-  check_same_gee_data(fits)
-  parameters <- vapply(fits, `[[`, 0L, "rank")
-  largest <- fits[[which.max(parameters)]]
-  scale <- fixed_dispersion(largest$family)
-  if (is.na(scale)) {
-    scale <- largest$dispersion
-  }
-  deviance <- vapply(fits, `[[`, 0, "deviance") / scale
-  cic <- vapply(fits, independence_trace, 0) / scale
-  data.frame(
-    QIC = deviance + 2 * cic,
-    QICu = deviance + 2 * parameters,
-    CIC = cic,
-    quasi_likelihood = -deviance / 2,
-    parameters,
-    row.names = gee_fit_labels(as.list(substitute(list(...)))[-1L])
-  )
-}
-
-gee_fit_labels <- function(arguments) {
-  labels <- names(arguments) %||% character(length(arguments))
-  for (k in which(!nzchar(labels))) {
-    labels[k] <- if (is.language(arguments[[k]])) {
-      deparse1(arguments[[k]])
-    } else {
-      k
-    }
-  }
-  make.unique(labels)
-}
-
-independence_trace <- function(fit) {
-  with_gee_rows(fit, function(source, engine) {
-    independent <- gee_equations(
-      source,
-      engine,
-      fit$core[c("basis", "coordinates")]
-    )
-    sum(
-      independent$information *
-        gee_inference(fit, source, engine, "CR0")$covariance
-    )
-  })
 }

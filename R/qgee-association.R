@@ -73,14 +73,8 @@ fixed_table <- function(spec, waves) {
   }
   if (nrow(table) != length(waves)) {
     abort(
-      "bad_argument",
-      "`working` has ",
-      nrow(table),
-      " rows, but there are ",
-      length(waves),
-      " waves: ",
-      enumerate(labels),
-      "."
+      "bad_argument", "`working` has ", nrow(table), " rows, but there are ",
+      length(waves), " waves: ", enumerate(labels), "."
     )
   }
   matrix(as.double(table), nrow(table))
@@ -257,8 +251,7 @@ association_notes <- function(x) {
     character(),
     if (x$shrinkage < 1) {
       paste0(
-        "The log odds ratios were shrunk by a factor of ",
-        x$shrinkage,
+        "The log odds ratios were shrunk by a factor of ", x$shrinkage,
         ", to keep every working covariance safely positive definite."
       )
     },

@@ -89,9 +89,7 @@ combine_waves <- function(found, corstr) {
   waves <- unique(unlist(lapply(found, as.vector)))
   if (is.character(waves) && corstr %in% ordered_structures) {
     abort(
-      "bad_data",
-      "`waves` is text, which has no order for corstr = \"",
-      corstr,
+      "bad_data", "`waves` is text, which has no order for corstr = \"", corstr,
       "\". Give numbers, dates or a factor with its levels in order."
     )
   }
@@ -108,8 +106,7 @@ merge_levels <- function(orders) {
     free <- setdiff(heads, c(NA, unlist(lapply(orders, `[`, -1L))))
     if (length(free) == 0L) {
       abort(
-        "bad_part",
-        "The parts put the levels of `waves` in different orders."
+        "bad_part", "The parts put the levels of `waves` in different orders."
       )
     }
     merged <- c(merged, free[1L])
@@ -159,10 +156,8 @@ check_waves_distinct <- function(chunk) {
   if (length(repeats) > 0L) {
     ids <- unique(ids_at(chunk, repeats))
     abort(
-      "repeated_wave",
-      "A wave occurs twice in ",
-      if (length(ids) > 1L) "clusters " else "cluster ",
-      enumerate(ids),
+      "repeated_wave", "A wave occurs twice in ",
+      if (length(ids) > 1L) "clusters " else "cluster ", enumerate(ids),
       ". Does `id` tell all the clusters apart?"
     )
   }
@@ -175,10 +170,7 @@ check_clusters_whole <- function(source) {
   if (first > 0L) {
     labels <- rep(source$keeper$labels[source$keeper$kept], lengths(found))
     abort(
-      "bad_part",
-      "Cluster ",
-      ids[first],
-      " has rows in ",
+      "bad_part", "Cluster ", ids[first], " has rows in ",
       name_parts(labels[ids == ids[first]]),
       ". Each cluster must lie within one part."
     )
@@ -193,8 +185,7 @@ check_layout <- function(layout, spec) {
     abort(
       "too_large",
       "This working association needs a dense matrix, which can have up to ",
-      most_dense_waves,
-      " rows, but ",
+      most_dense_waves, " rows, but ",
       if (size == layout$largest) "a cluster has " else "the waves number ",
       format(size, scientific = FALSE),
       ". With association = \"correlation\", corstr = \"exchangeable\", ",
@@ -203,14 +194,9 @@ check_layout <- function(layout, spec) {
   }
   if (layout$by_order && layout$smallest < layout$largest) {
     abort(
-      "needs_waves",
-      "corstr = \"",
-      spec$corstr,
+      "needs_waves", "corstr = \"", spec$corstr,
       "\" depends on the order of each cluster's ",
-      "rows, and clusters have from ",
-      layout$smallest,
-      " to ",
-      layout$largest,
+      "rows, and clusters have from ", layout$smallest, " to ", layout$largest,
       " rows, so the order does not show which are missing. Give `waves`."
     )
   }

@@ -16,7 +16,8 @@ fit_gee <- function(source, engine, spec, start = NULL) {
   if (!is.null(start)) {
     start <- check_start(start, column_count(source))
   }
-  problem <- new_problem(source, engine, settings)
+  problem <- gee_problem(source, engine, settings, start)
+  source <- problem$source
   solution <- solve_gee(problem, spec, start)
   aliased <- solution$basis$aliased
   if (all(aliased)) {
@@ -33,6 +34,7 @@ fit_gee <- function(source, engine, spec, start = NULL) {
       null_space = if (any(aliased)) null_space(solution$basis, which(aliased)),
       core = solution[c("basis", "coordinates", "information", "working")],
       family = problem$engine$family,
+      estimated_parameter = lacks_parameter(engine),
       survey = source$survey,
       layout = source$layout,
       spec = spec,
@@ -56,6 +58,19 @@ fit_gee <- function(source, engine, spec, start = NULL) {
   )
   fit$inference <- gee_inference(fit, source, problem$engine, fit$spec$vcov)
   fit
+}
+
+lacks_parameter <- function(engine) anyNA(engine$family[["parameter"]])
+
+# A variance's unknown parameter is estimated under independence, and then held.
+gee_problem <- function(source, engine, settings, start) {
+  if (lacks_parameter(engine)) {
+    problem <- list(source = source, engine = engine, settings = settings)
+    family <- estimate_parameter(problem, start)$family
+    source <- reweigh(source, engine$family, family)
+    engine <- family_engine(family)
+  }
+  new_problem(source, engine, settings)
 }
 
 # In the order of the data. Data in parts give only the totals.
@@ -116,8 +131,7 @@ with_gee_rows <- function(fit, action) {
 check_rows_kept <- function(fit) {
   if (is.null(fit[["model"]])) {
     abort(
-      "needs_rows",
-      "This needs every row in memory, but the data are in parts."
+      "needs_rows", "This needs every row in memory, but the data are in parts."
     )
   }
 }

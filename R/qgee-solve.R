@@ -163,12 +163,9 @@ gee_equations <- function(source, engine, core) {
 abort_separated <- function(separation, problem) {
   columns <- column_names(problem$source)[diverging_columns(separation)]
   abort(
-    "separation",
-    "The data are separated: ",
-    separation$count,
+    "separation", "The data are separated: ", separation$count,
     " of the rows can be fitted ",
-    "exactly, so ordinary GEE has no finite estimate for ",
-    enumerate(columns),
+    "exactly, so ordinary GEE has no finite estimate for ", enumerate(columns),
     ". ",
     if (is_binomial(problem$engine)) {
       "Use `method = \"pgee\"` for finite estimates."
@@ -187,8 +184,7 @@ abort_gee_unsolved <- function(problem, solution, independent) {
     abort(
       "not_converged",
       "The fit under independence lies on the boundary of the means that the ",
-      problem$engine$family$link,
-      " link allows, and no root was found inside ",
+      problem$engine$family$link, " link allows, and no root was found inside ",
       "it. Use corstr = \"independence\" or another link."
     )
   }

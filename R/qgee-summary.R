@@ -63,11 +63,14 @@ gee_notes <- function(fit) {
     character(),
     if (fit$method != "gee") {
       paste0(
-        "Method: ",
-        fit$method,
-        ", with a Jeffreys penalty of delta = ",
-        fit$spec$delta,
-        "."
+        "Method: ", fit$method, ", with a Jeffreys penalty of delta = ",
+        fit$spec$delta, "."
+      )
+    },
+    if (fit$estimated_parameter) {
+      paste(
+        "The variance's", names(fit$family$parameter),
+        "is estimated under independence."
       )
     },
     if (fit$layout$by_order) {
@@ -96,10 +99,7 @@ gee_notes <- function(fit) {
 cluster_label <- function(rows, clusters, sizes) {
   count <- function(x) format(x, scientific = FALSE, trim = TRUE)
   paste(
-    count(rows),
-    "rows in",
-    count(clusters),
-    "clusters of",
+    count(rows), "rows in", count(clusters), "clusters of",
     paste(count(unique(sizes)), collapse = " to ")
   )
 }
@@ -128,14 +128,10 @@ print.summary.qgee <- function(
   table[, "df"] <- round(table[, "df"], 1L)
   printCoefmat(table, digits = digits, cs.ind = 1:2, tst.ind = 4L, ...)
   cat(
-    "\nCovariance: ",
-    x$vcov,
+    "\nCovariance: ", x$vcov,
     if (uses_satterthwaite(x$vcov)) ", with Satterthwaite's degrees of freedom",
-    "\n",
-    cluster_label(x$rows, x$clusters, x$cluster_sizes),
-    "; dispersion ",
-    format(x$dispersion, digits = digits),
-    "\n",
+    "\n", cluster_label(x$rows, x$clusters, x$cluster_sizes), "; dispersion ",
+    format(x$dispersion, digits = digits), "\n",
     sep = ""
   )
   print(x$association, digits = digits)
@@ -148,16 +144,7 @@ print.summary.qgee <- function(
 confint.qgee <- function(object, parm, level = 0.95, vcov = NULL, ...) {
   table <- gee_table(with_covariance(object, vcov, "vcov"))
   if (!missing(parm)) {
-    rows <- setNames(seq_len(nrow(table)), rownames(table))[parm]
-    if (anyNA(rows)) {
-      abort(
-        "bad_argument",
-        "`parm` names no coefficient: ",
-        enumerate(parm[is.na(rows)]),
-        "."
-      )
-    }
-    table <- table[rows, , drop = FALSE]
+    table <- table[match_columns(parm, object$coefficients), , drop = FALSE]
   }
   bounds <- t_interval(table[, 1L], table[, 2L], table[, 3L], level)
   tails <- 50 * (1 + c(-level, level))

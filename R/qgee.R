@@ -12,7 +12,8 @@
 #'
 #' * `"gee"` solves \eqn{U = 0}, for any family that [qglm()] takes. If the data
 #'   are separated, it stops with an error of class `quasifit_separation` that
-#'   names the columns.
+#'   names the columns. A variance's unknown parameter, as in [quasi_power()],
+#'   is estimated under independence and then held.
 #' * `"pgee"` solves \eqn{U + \delta \nabla\log\det\Sigma_0 = 0}. Its estimates
 #'   stay finite under separation.
 #' * `"opgee"` takes one scoring step of those equations, from their solution
@@ -212,12 +213,8 @@ check_gee_family <- function(engine, spec) {
       !(is_binomial(engine) && engine$family$link %in% links)
   ) {
     abort(
-      "bad_family",
-      "method = \"",
-      spec$method,
-      "\" needs a binomial family with one of the ",
-      "links ",
-      enumerate(links),
+      "bad_family", "method = \"", spec$method,
+      "\" needs a binomial family with one of the ", "links ", enumerate(links),
       "."
     )
   }
@@ -226,9 +223,7 @@ check_gee_family <- function(engine, spec) {
   }
   if (spec$odds_ratio && spec$corstr %in% ordered_structures) {
     abort(
-      "bad_argument",
-      "corstr = \"",
-      spec$corstr,
+      "bad_argument", "corstr = \"", spec$corstr,
       "\" needs association = \"correlation\"."
     )
   }
@@ -239,8 +234,7 @@ with_gee_source <- function(model, engine, spec, action) {
   arranged <- function(source) {
     if (is.null(source$extras[["(id)"]])) {
       abort(
-        "bad_argument",
-        "`id` is missing: it says which rows form a cluster."
+        "bad_argument", "`id` is missing: it says which rows form a cluster."
       )
     }
     if (spec$odds_ratio && spec$corstr != "independence") {
@@ -262,8 +256,7 @@ check_binary <- function(chunk) {
   survey <- chunk$survey
   if (survey$above_zero < 1) {
     reject_rows(
-      chunk,
-      chunk$y > 0 & chunk$y < 1,
+      chunk, chunk$y > 0 & chunk$y < 1,
       "Odds ratios need a response of 0s and 1s (proportions need ",
       "association = \"correlation\"), but it is a fraction"
     )
@@ -288,10 +281,7 @@ describe_gee_source <- function(source) {
 check_gee_fit <- function(fit) {
   if (!inherits(fit, "qgee")) {
     abort(
-      "bad_argument",
-      "A fit from qgee() is needed, not ",
-      describe(fit),
-      "."
+      "bad_argument", "A fit from qgee() is needed, not ", describe(fit), "."
     )
   }
 }

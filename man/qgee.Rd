@@ -105,7 +105,8 @@ and \eqn{\Sigma_0 = \sum D_i'V_i^{-1}D_i}.
 \itemize{
 \item \code{"gee"} solves \eqn{U = 0}, for any family that \code{\link[=qglm]{qglm()}} takes. If the data
 are separated, it stops with an error of class \code{quasifit_separation} that
-names the columns.
+names the columns. A variance's unknown parameter, as in \code{\link[=quasi_power]{quasi_power()}},
+is estimated under independence and then held.
 \item \code{"pgee"} solves \eqn{U + \delta \nabla\log\det\Sigma_0 = 0}. Its estimates
 stay finite under separation.
 \item \code{"opgee"} takes one scoring step of those equations, from their solution

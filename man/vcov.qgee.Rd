@@ -40,11 +40,15 @@ zero, so any sandwich is too narrow just where the penalty matters. The
 Jeffreys penalty acts like adding \eqn{h_j / 2} successes and as many
 failures to row \eqn{j}, where \eqn{h_j} is its leverage, and CR2P adds the
 squared scores of those events to the middle of the sandwich. Its effect
-fades as the sample grows. In the tails of the cauchit link the penalty pulls
-three times as hard, and its bias outgrows the standard error. So there CR2P
-counts the events three times, and adds the square of three times the scoring
-step that would undo the penalty. \code{vignette("gee", "quasifit")} shows the
-coverage.
+fades as the sample grows. \code{vignette("gee", "quasifit")} shows the coverage.
+
+In the tails of the cauchit link a coefficient is like the reciprocal of a
+small probability, and its error is far from symmetric. So for a penalised
+cauchit fit CR2P also adds \eqn{(1 + 4\delta)^2 bb' s / (1 + s)}, where
+\eqn{b = \Sigma_0^{-1}\nabla\log\det\Sigma_0} and \eqn{s = b'\Sigma_0 b}. The
+constants were chosen by simulation. The term is small while the means stay
+away from 0 and 1. Near separation it makes intervals so wide that tests have
+almost no power, so test with another link there.
 
 The default for ordinary GEE is CR2, with one exception. A negative
 exchangeable correlation gives rows of large clusters more weight than rows
