@@ -41,10 +41,10 @@ anova.qgee <- function(object, ..., vcov = NULL, test = NULL) {
 drop1.qgee <- function(object, scope, vcov = NULL, test = NULL, ...) {
   object <- with_covariance(object, vcov, "vcov")
   labels <- attr(object$terms, "term.labels")
-  if (missing(scope)) {
-    scope <- drop.scope(object$terms)
-  } else if (!is.character(scope)) {
-    scope <- attr(terms(update.formula(formula(object), scope)), "term.labels")
+  scope <- if (missing(scope)) {
+    drop.scope(object$terms)
+  } else {
+    scope_labels(object, scope)
   }
   if (!all(scope %in% labels)) {
     abort(

@@ -169,3 +169,14 @@ test_that("marginaleffects gets the delta method's answer", {
     tolerance = 1e-5
   )
 })
+
+test_that("lmtest gets each coefficient's degrees of freedom", {
+  skip_if_not_installed("lmtest")
+  fit <- qgee(y ~ g + x + I(2 * x), binomial, panel(1, clusters = 8), id = id)
+  expect_equal(lmtest::coeftest(fit)[1:3, 4], coef(summary(fit))[, 5])
+  expect_equal(lmtest::coefci(fit), confint(fit))
+  expect_equal(
+    lmtest::coefci(fit, vcov. = vcov(fit, "CR0")),
+    confint(fit, vcov = "CR0")
+  )
+})
