@@ -181,5 +181,5 @@ candidate_rows <- function(n, null) {
 candidate_names <- function(names, which) {
   found <- (names %||% character())[which]
   unnamed <- is.na(found) | !nzchar(found)
-  replace(found, unnamed, paste0("V", which[unnamed]))
+  replace(found, unnamed, sprintf("V%d", which[unnamed]))
 }

@@ -83,27 +83,50 @@ error_law <- function(null) {
 
 #' Each residual's variance, without trust in the variance function
 #'
-#' A log-linear model of the squared residuals, quadratic in the normal scores
-#' of the linear predictor and, if there are few, of the null model's columns.
+#' A log-linear model of the squared residuals.
 #'
 #' @noRd
 fitted_variances <- function(null) {
-  model <- null$model
-  n <- null$n
-  variables <- list(model$eta)
-  if (n - null$df <= n / 20) {
-    x <- dense_design(model$chunk)
-    variables <- c(variables, lapply(seq_len(ncol(x)), function(j) x[, j]))
-  }
-  scores <- core_normal_scores(variables, qnorm(seq_len(2 * n - 1) / (2 * n)))
   room <- pmax.int(1 - null$leverage, 0)
   dispersion <- null$pearson / null$df
   # A row with a leverage of 1 has no residual to learn from.
   squares <- replace(null$residuals^2 / dispersion / room, room < 1e-8, 1)
   engine <- variance_engine()
-  chunk <- add_response(matrix_chunk(scores), engine, list(y = squares))
-  settings <- fit_settings(NULL)
-  dispersion * fit_source(chunk, engine, settings)$fitted.values
+  design <- matrix_chunk(variance_design(null, squares))
+  chunk <- add_response(design, engine, list(y = squares))
+  dispersion * fit_source(chunk, engine, default_settings)$fitted.values
+}
+
+# Quadratic in the normal scores of the linear predictor, of the prior weights
+# and of the null model's columns.
+variance_design <- function(null, squares) {
+  model <- null$model
+  n <- null$n
+  table <- qnorm(seq_len(2 * n - 1) / (2 * n))
+  x <- dense_design(model$chunk)
+  columns <- lapply(seq_len(ncol(x)), function(j) x[, j])
+  covariates <- core_normal_scores(columns, table)[, -1L, drop = FALSE]
+  if (n - null$df > n / 20) {
+    covariates <- telling_columns(covariates, sqrt(squares), n %/% 10)
+  }
+  weights <- model$weights
+  cbind(
+    core_normal_scores(list(model$eta, weights), table),
+    # Weights that overstate precision make the variance a power of them.
+    if (min(weights) < max(weights)) log(weights),
+    covariates
+  )
+}
+
+# Up to `most` columns whose correlation with `y` is over three standard errors.
+telling_columns <- function(x, y, most) {
+  n <- length(y)
+  y <- y - mean(y)
+  spread <- colSums(x^2) - colSums(x)^2 / n
+  evidence <- n * drop(crossprod(x, y))^2 / (spread * sum(y^2))
+  passed <- which(evidence > 9)
+  best <- core_smallest(-evidence, passed, most)
+  x[, best, drop = FALSE]
 }
 
 # Kept apart, so that it does not push the null's engine out of the cache.

@@ -259,13 +259,18 @@ plot_candidate_threshold <- function(test, heights, alpha, given) {
   graphics::abline(h = line, lty = 2, col = "grey35")
   best <- leading_candidates(test, 3L)
   for (k in best[heights[best] > line]) {
-    # Neighbours' names go on opposite sides.
-    leftward <- xor(k > length(heights) / 2, match(k, best) == 2L)
+    # Names point inward, but the second avoids the others: it points outward
+    # if there is room, and otherwise hangs below.
+    across <- k / length(heights)
+    side <- if (across > 0.5) 2L else 4L
+    if (match(k, best) == 2L) {
+      side <- if (abs(across - 0.5) < 0.35) 6L - side else 1L
+    }
     graphics::text(
       k,
       heights[k],
       candidate_names(test$scan$names, k),
-      pos = if (leftward) 2L else 4L,
+      pos = side,
       cex = 0.75,
       xpd = NA
     )

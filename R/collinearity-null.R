@@ -51,10 +51,12 @@ check_stored_response <- function(fit, chunk) {
 }
 
 check_null_fit <- function(fit) {
-  if (inherits(fit, c("qgee", "geeglm", "gee"))) {
+  clustered <- inherits(fit, "qglm") && !is.null(fit[["call"]][["cluster"]])
+  if (clustered || inherits(fit, c("qgee", "geeglm", "gee"))) {
     abort(
-      "unsupported", "`null` is a GEE fit, but the collinearity test needs ",
-      "independent rows."
+      "unsupported", "`null` ",
+      if (clustered) "has a `cluster`" else "is a GEE fit",
+      ", but the collinearity test needs independent rows."
     )
   }
   if (!class(fit)[1L] %in% c("qglm", "glm", "lm", "aov", "negbin")) {

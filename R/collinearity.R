@@ -46,6 +46,10 @@
 #' an error. Rows of zero weight, and rows that the null model separates, are
 #' left out.
 #'
+#' The rows must be independent, so a fit with a `cluster` is an error. The
+#' default follows a variance that changes with the fitted mean, the weights or
+#' the null model's columns. If it changes with a candidate, use `"signflip"`.
+#'
 #' The weights of a binomial null are read as trials. If they are frequencies of
 #' identical rows, the default takes the repeats for overdispersion and loses
 #' power: give each row once for each time that it occurred.
@@ -128,6 +132,12 @@ collinearity_test <- function(
     argument_label(substitute(null))
   )
   data <- if (!missing(data)) data
+  if (inherits(data, "data_parts")) {
+    abort(
+      "needs_rows", "`data` is in parts, but the test needs its rows in ",
+      "memory. `candidates` may be in parts."
+    )
+  }
   if (inherits(null, "formula")) {
     call <- match.call(expand.dots = FALSE)
     null <- fit_null_formula(null, data, call, parent.frame())

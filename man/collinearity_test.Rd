@@ -112,6 +112,10 @@ dropped are dropped from them too. The fit's row names in another order are
 an error. Rows of zero weight, and rows that the null model separates, are
 left out.
 
+The rows must be independent, so a fit with a \code{cluster} is an error. The
+default follows a variance that changes with the fitted mean, the weights or
+the null model's columns. If it changes with a candidate, use \code{"signflip"}.
+
 The weights of a binomial null are read as trials. If they are frequencies of
 identical rows, the default takes the repeats for overdispersion and loses
 power: give each row once for each time that it occurred.

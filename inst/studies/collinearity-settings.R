@@ -57,12 +57,12 @@ logistic <- function(p, effect = 1, candidates = normal, ...) {
   setting(binomial(), binary(), effect, 100, p, candidates = candidates, ...)
 }
 
-# Twenty trials, whose correlation is 1 / (1 + precision).
-proportions <- function(shift, precision) {
+# The trials' correlation is 1 / (1 + precision).
+proportions <- function(shift, precision, trials = 20) {
   function(eta, x) {
     mu <- plogis(eta + shift)
     chance <- rbeta(length(mu), mu * precision, (1 - mu) * precision)
-    rbinom(length(mu), 20, chance) / 20
+    rbinom(length(mu), trials, chance) / trials
   }
 }
 
@@ -70,6 +70,8 @@ unequal <- function(n, effect) {
   response <- function(eta, x) eta + exp(x[, 1] / 2) * rnorm(n)
   setting(gaussian(), response, effect, n, covariates = 8, candidates = NULL)
 }
+
+uneven <- round(200^(1:200 / 200))
 
 settings <- list(
   "logistic, n = 100, p = 12" = logistic(12),
@@ -135,6 +137,28 @@ settings <- list(
     quasi_negbin(1),
     function(eta, x) rnbinom(200, 1, mu = exp(eta - 1)),
     2
+  ),
+  "quasi-binomial, 1 to 200 trials" = setting(
+    quasibinomial(),
+    proportions(-1, 10, uneven),
+    0.35,
+    candidates = normal,
+    weights = uneven
+  ),
+  "Gaussian, weights that are not precisions" = setting(
+    gaussian(),
+    function(eta, x) eta + rnorm(200),
+    0.5,
+    candidates = normal,
+    weights = uneven
+  ),
+  "spread proportional to a covariate, n = 100" = setting(
+    gaussian(),
+    function(eta, x) eta + x[, 1] * rnorm(100),
+    1,
+    100,
+    covariates = 8,
+    candidates = NULL
   )
 )
 

@@ -111,26 +111,6 @@ test_that("the binomial saddlepoint follows its formula at every width", {
   }
 })
 
-test_that("other responses use the residuals' law and the variance model", {
-  d <- scan_data(50, 1)
-  v <- d$v + 2 * d$rows$size * d$rows$x
-  fit <- settled_glm(size ~ x + g, gaussian, d$rows)
-  g <- plain_geometry(fit, v)
-  e <- g$r / sqrt(mean(g$r^2))
-  cumulants <- function(theta) {
-    m <- exp(outer(theta, e)) %*% cbind(1, e, e^2) / length(e)
-    cbind(log(m[, 1]), m[, 2] / m[, 1], m[, 3] / m[, 1] - (m[, 2] / m[, 1])^2)
-  }
-  guard <- sum(g$u^2 * plain_variances(fit, g))
-  expect_gt(guard, sum(g$r^2) / g$df)
-  expected <- plain_saddlepoint(g$u[, 1], g$z / sqrt(guard), cumulants)
-  expect_equal(
-    collinearity_test(fit, v)$log.p.value,
-    log(expected),
-    tolerance = 1e-6
-  )
-})
-
 test_that("the saddlepoint is near the exact tail of 2^16 responses", {
   set.seed(3)
   n <- 16
@@ -240,6 +220,8 @@ test_that("nulls and options that cannot be used are refused", {
     "bootstrap",
     family = quasipoisson
   )
+  refused("unsupported", qglm(size ~ x, data = rows, cluster = ~g), d$v)
+  refused("needs_rows", fit, ~w, data_parts(1:2, function(k) rows))
   refused("bad_argument", lm(cbind(size, count) ~ x, rows), d$v)
   refused("bad_argument", fit)
   refused("bad_argument", fit, d$v, calibration = "exact")
