@@ -6,7 +6,7 @@
 #' @noRd
 minus_twice_log_likelihood <- function(chunk, engine, values) {
   name <- engine$likelihood
-  if (name == "none") {
+  if (name == "none" || is.nan(values$deviance)) {
     return(NA_real_)
   }
   survey <- chunk$survey

@@ -44,7 +44,7 @@ anova.qglm <- function(object, ..., dispersion = NULL, test = NULL) {
   table <- with_fit_source(object, function(source) {
     problem <- fit_problem(object, source)
     models <- each_refit(seq_along(labels), function(term) {
-      refit(problem, which(source$assign < term))
+      refit_if_valid(problem, which(source$assign < term))
     })
     chain_columns(problem, c(models, list(own_model(object))), plan)
   })

@@ -8,6 +8,7 @@
 #' Each end of a profile interval is solved for, not interpolated. A coefficient
 #' that diverges has one infinite end and one finite. A penalised fit profiles
 #' its penalised deviance, and an estimated variance parameter is held fixed.
+#' If the refits near an end do not converge, it is `NaN`, with a warning.
 #'
 #' @inheritParams summary.qglm
 #' @param parm Names or numbers of coefficients; all of them by default.
@@ -53,12 +54,21 @@ confint.qglm <- function(
     profile <- new_profile(object, source, cutoff)
     each_refit(columns, function(j) profile_interval(profile, j))
   })
-  matrix(
+  ends <- matrix(
     as.double(unlist(ends)),
     ncol = 2L,
     byrow = TRUE,
     dimnames = list(names(estimates)[columns], interval_labels(level))
   )
+  lost <- columns[rowSums(is.nan(ends)) > 0]
+  if (length(lost) > 0L) {
+    warn(
+      "profile_failed", "An end of the interval is NaN for ",
+      enumerate(names(estimates)[lost] %||% lost), ", because the refits ",
+      "near it did not converge. Try `method = \"wald\"`."
+    )
+  }
+  ends
 }
 
 match_columns <- function(parm, estimates) {

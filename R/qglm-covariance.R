@@ -13,12 +13,7 @@
 dispersion <- function(fit, ...) UseMethod("dispersion")
 
 #' @export
-dispersion.default <- function(fit, ...) {
-  abort(
-    "bad_argument",
-    "`fit` must be a fit from qglm() or qgee(), not ", describe(fit), "."
-  )
-}
+dispersion.default <- function(fit, ...) check_fit(fit)
 
 #' @export
 dispersion.qglm <- function(fit, ...) {

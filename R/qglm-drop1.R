@@ -46,7 +46,7 @@ drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
     problem <- fit_problem(object, source, reference$family)
     full <- own_model(object, problem)
     models <- each_refit(dropped, function(term) {
-      refit(problem, which(source$assign != term))
+      refit_if_valid(problem, which(source$assign != term))
     })
     tests <- each_refit(models, function(model) {
       nested_test(problem, model, full, selection)

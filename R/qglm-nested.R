@@ -52,6 +52,9 @@ plan_test <- function(fit, test, dispersion = NULL) {
 #' @noRd
 nested_test <- function(problem, small, large, plan, scaler = large) {
   df <- large$rank - small$rank
+  if (is.null(small$core) || is.null(large$core)) {
+    return(replace(no_test, "df", df))
+  }
   drop <- if (df > 0) deviance_drop(problem, small, large) else 0
   result <- if (df == 0 || plan$test == "none") {
     f_test(NA, df, NA)

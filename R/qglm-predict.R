@@ -160,9 +160,10 @@ predict_terms <- function(fit, rows, covariance, wanted) {
       },
       numeric(rows$n)
     )
-    values <- matrix(values, rows$n, dimnames = list(rows$row_names, labels))
+    dim(values) <- c(rows$n, length(labels))
+    dimnames(values) <- list(rows$row_names, labels)
     rethrow(
-      values[, wanted %||% TRUE, drop = FALSE],
+      values[, wanted %||% seq_along(labels), drop = FALSE],
       "bad_argument",
       "`terms` are not all in the model"
     )

@@ -110,8 +110,28 @@ searched_end <- function(profile, j, unit) {
   estimate <- profile$estimates[j]
   excess <- function(z) profile_excess(profile, j, estimate + z * unit)
   cutoff <- profile$cutoff
-  z <- find_root(excess, 0, -cutoff, cutoff, c(0, farthest), 1e-5)
-  estimate + unit * if (z < farthest) z else Inf
+  z <- profile_root(excess, -cutoff, cutoff, c(0, farthest), 1e-5)
+  estimate + unit * if (isTRUE(z >= farthest)) Inf else z
+}
+
+#' As `find_root()` from zero, for an `excess` whose refits can fail
+#'
+#' A trial that fails is taken to be too far out. If the search ends against
+#' one, the root is unknown.
+#'
+#' @param value Number: the excess at zero; or NULL.
+#' @return A number, or NaN.
+#' @noRd
+profile_root <- function(excess, value, ...) {
+  failed <- numeric()
+  guarded <- function(z) {
+    tryCatch(excess(z), quasifit_not_converged = function(e) {
+      failed <<- c(failed, z)
+      Inf
+    })
+  }
+  z <- find_root(guarded, 0, value %||% guarded(0), ...)
+  if (any(abs(failed - z) < 1e-4 * (1 + abs(z)))) NaN else z
 }
 
 # In standard errors: an end beyond this is taken to be infinite.
@@ -130,7 +150,7 @@ diverging_end <- function(profile, j) {
   unit <- -sign(profile$estimates[j]) *
     ranked_basis(source, problem$engine)$scale[j]
   excess <- function(z) profile_excess(profile, j, z * unit)
-  unit * find_root(excess, 0, excess(0), 1, c(-farthest, farthest), 1e-7)
+  unit * profile_root(excess, NULL, 1, c(-farthest, farthest), 1e-7)
 }
 
 # By how much the root of the scaled deviance passes the cutoff when coefficient
@@ -140,11 +160,14 @@ profile_excess <- function(profile, j, value) {
   others <- setdiff(which(!profile$model$aliased), j)
   slope <- profile$covariance[others, j] / profile$covariance[j, j]
   start <- profile$estimates[others] + slope * (value - profile$estimates[j])
+  moved <- modify_chunks(problem$source, move_to_offset, j, value)
+  free <- modify_chunks(moved, pick_columns, others)
+  start <- valid_start(free, problem$engine, start)
   held <- function() {
     if (problem$settings$delta > 0) {
       return(refit(problem, c(others, j), c(start, value), held = 1L))
     }
-    problem$source <- modify_chunks(problem$source, move_to_offset, j, value)
+    problem$source <- moved
     refit(problem, others, if (all(is.finite(start))) start)
   }
   deviance <- tryCatch(

@@ -33,6 +33,21 @@ refit <- function(problem, columns, start = NULL, held = 0L) {
   )
 }
 
+# With no intercept, a smaller model may have no valid means: an empty one has
+# none under the inverse link. It then has no deviance, and no test.
+refit_if_valid <- function(problem, columns) {
+  tryCatch(refit(problem, columns), quasifit_no_valid_start = function(e) {
+    source <- modify_chunks(problem$source, pick_columns, columns)
+    rank <- sum(!ranked_basis(source, problem$engine)$aliased)
+    list(
+      columns = columns,
+      rank = rank,
+      deviance = NaN,
+      df.residual = source$survey$rows - rank
+    )
+  })
+}
+
 pick_columns <- function(chunk, columns) {
   chunk$columns <- as.integer(columns)
   chunk

@@ -95,13 +95,18 @@ weighted_gram <- function(chunk, basis, weights) {
   if (!is.finite(sum(weights))) {
     return(matrix(NaN, p, p))
   }
-  chunk$weights <- if (is.null(chunk$rows)) {
-    weights
-  } else {
-    replace(numeric(chunk$n), chunk$rows, weights)
+  normal_equations(chunk, basis, weights)$information
+}
+
+# Those of least squares, for `weights` and a `response` of the rows in use.
+normal_equations <- function(chunk, basis, weights, response = NULL) {
+  spread <- function(x) {
+    if (is.null(chunk$rows)) x else replace(numeric(chunk$n), chunk$rows, x)
   }
-  chunk[c("y", "offset")] <- list(numeric(chunk$n), NULL)
-  summarise_at(chunk, least_squares, basis, numeric(p))$information
+  y <- if (is.null(response)) numeric(chunk$n) else spread(response)
+  chunk[c("y", "weights", "offset")] <- list(y, spread(weights), NULL)
+  at <- summarise_at(chunk, least_squares, basis, numeric(length(basis$scale)))
+  at[c("score", "information")]
 }
 
 least_squares <- list(

@@ -72,7 +72,9 @@ model.matrix.qglm <- function(object, data = NULL, ...) {
   }
   need_rows(object)
   design <- object[["design"]]
-  if (is.null(design)) NextMethod() else dense_design(design)
+  from_matrix <- !is.null(design) &&
+    (is.null(object[["terms"]]) || is.null(object[["model"]]))
+  if (from_matrix) dense_design(design) else NextMethod()
 }
 
 # A stand-in for the n by p QR would give other packages wrong leverages, and
@@ -102,8 +104,11 @@ weighted_qr <- function(fit) {
 }
 
 triangular_factor <- function(fit) {
-  triangle <- qr.R(weighted_qr(fit))
-  rownames(triangle) <- colnames(triangle)[seq_len(nrow(triangle))]
+  top <- qr.R(weighted_qr(fit))
+  # As in glm(), it is completed by the identity if there are too few rows.
+  triangle <- diag(ncol(top))
+  triangle[seq_len(nrow(top)), ] <- top
+  dimnames(triangle) <- rep(list(colnames(top)), 2L)
   triangle
 }
 

@@ -141,3 +141,13 @@ check_qglm <- function(fit, name = "fit") {
   }
   fit
 }
+
+check_fit <- function(fit) {
+  if (!inherits(fit, c("qglm", "qgee"))) {
+    abort(
+      "bad_argument",
+      "`fit` must be a fit from qglm() or qgee(), not ", describe(fit), "."
+    )
+  }
+  fit
+}

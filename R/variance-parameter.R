@@ -21,13 +21,13 @@
 #'
 #' Standard errors and tests treat the estimate as known.
 #'
-#' @param fit A [qglm()] fit.
+#' @param fit A [qglm()] or [qgee()] fit.
 #' @return A named number, or `NULL` if the variance has no parameter.
 #' @examples
 #' variance_parameter(qglm(dist ~ log(speed), quasi_power(), cars))
 #' @export
 variance_parameter <- function(fit) {
-  family_parameter(check_qglm(fit)$family)
+  family_parameter(check_fit(fit)$family)
 }
 
 same_parameter <- function(a, b) {

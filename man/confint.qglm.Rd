@@ -44,6 +44,7 @@ with the degrees of freedom of \code{\link[=summary.qglm]{summary.qglm()}}.
 Each end of a profile interval is solved for, not interpolated. A coefficient
 that diverges has one infinite end and one finite. A penalised fit profiles
 its penalised deviance, and an estimated variance parameter is held fixed.
+If the refits near an end do not converge, it is \code{NaN}, with a warning.
 }
 \examples{
 fit <- qglm(count ~ insecticide, quasipoisson, insects)

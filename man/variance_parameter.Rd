@@ -7,7 +7,7 @@
 variance_parameter(fit)
 }
 \arguments{
-\item{fit}{A \code{\link[=qglm]{qglm()}} fit.}
+\item{fit}{A \code{\link[=qglm]{qglm()}} or \code{\link[=qgee]{qgee()}} fit.}
 }
 \value{
 A named number, or \code{NULL} if the variance has no parameter.

@@ -210,3 +210,12 @@ test_that("fits in parts give the inference of fits in memory", {
   expect_error(vcov(split, cluster = ~g), class = "quasifit_bad_part")
   expect_error(residuals(split), class = "quasifit_needs_rows")
 })
+
+test_that("a smaller model that has no valid means has no test", {
+  fit <- qglm(dist ~ 0 + speed + I(speed^2), Gamma, cars)
+  table <- anova(fit)
+  expect_identical(table$F[2], NA_real_)
+  expect_close(table$F[3], drop1(fit)$`F value`[3])
+  expect_identical(table$`Resid. Df`, c(50, 49, 48))
+  expect_identical(drop1(update(fit, . ~ 0 + speed))$Deviance[2], NaN)
+})

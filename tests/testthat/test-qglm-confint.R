@@ -48,6 +48,22 @@ test_that("an end that is climbed to is the one that refits find", {
   expect_gte(climbed, 12)
 })
 
+test_that("a profile goes on where its usual starts give invalid means", {
+  for (seed in 1:6) {
+    withr::local_seed(seed)
+    x <- runif(30)
+    y <- rpois(30, 0.3 + 4 * x)
+    fit <- suppressWarnings(qglm(y ~ x, poisson("identity")))
+    intercept <- confint(fit, 1)[1]
+    deviance_at <- function(slope) {
+      sum(poisson()$dev.resids(y, intercept + slope * x, 1))
+    }
+    slopes <- c(max(-intercept / x), 100)
+    least <- optimize(deviance_at, slopes, tol = 1e-10)$objective
+    expect_close(least - fit$deviance, qchisq(0.95, 1), 1e-4)
+  }
+})
+
 test_that("a linear model's intervals are lm()'s by either method", {
   fit <- qglm(dist ~ speed, gaussian, cars)
   expected <- confint(lm(dist ~ speed, cars))

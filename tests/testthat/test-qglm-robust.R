@@ -186,3 +186,15 @@ test_that("a large fit is at most half the size of glm()'s", {
   expect_lt(object.size(fit), object.size(peer) / 2)
   expect_lt(object.size(update(fit, model = FALSE)), object.size(fit) * 0.6)
 })
+
+test_that("unusual fits have the terms, design and factor of a glm()", {
+  constant <- qglm(carb ~ 1, poisson, mtcars)
+  expect_identical(dim(predict(constant, type = "terms")), c(32L, 0L))
+  peer <- glm(carb ~ factor(gear), poisson, mtcars)
+  expect_equal(
+    model.matrix(update(peer, method = qglm_fit)),
+    model.matrix(peer)
+  )
+  wide <- matrix(sin(1:12)^3, 3)
+  expect_close(abs(qglm_fit(wide, 1:3)$R), abs(glm.fit(wide, 1:3)$R))
+})
