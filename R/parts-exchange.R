@@ -40,18 +40,26 @@ exchange <- function(keeper, f, jobs) {
 # end of the exchange. A second gets through, in case a worker is stuck.
 defer_interrupt <- function(keeper, expr) {
   deferred <- NULL
-  value <- withCallingHandlers(expr, interrupt = function(i) {
+  defer <- function(i) {
     if (!keeper$interrupted) {
       keeper$interrupted <- TRUE
       deferred <<- i
       tryInvokeRestart("resume")
     }
-  })
+  }
+  withCallingHandlers(
+    {
+      force(expr)
+      # mirai waits without looking for one, which would then hit the clean-up.
+      Sys.sleep(0)
+    },
+    interrupt = defer
+  )
   if (!is.null(deferred)) {
     signalCondition(deferred)
     invokeRestart("abort")
   }
-  value
+  expr
 }
 
 send_and_receive <- function(keeper, f, jobs) {
@@ -110,10 +118,15 @@ live_workers <- function(keeper) {
 #' @return A list with a reply per worker that answered.
 #' @noRd
 broadcast <- function(keeper, f, job) {
+  defer_interrupt(keeper, ask_each_worker(keeper, f, job))
+}
+
+ask_each_worker <- function(keeper, f, job) {
   cluster <- keeper$data$cluster
+  jobs <- rep(list(job), length(cluster))
   answers <- list()
   for (round in seq_len(if (is_mirai(cluster)) most_rounds else 1L)) {
-    for (reply in exchange(keeper, f, rep(list(job), length(cluster)))) {
+    for (reply in send_and_receive(keeper, f, jobs)) {
       if (!is.null(reply) && is.null(answers[[reply$worker]])) {
         answers[[reply$worker]] <- reply
       }

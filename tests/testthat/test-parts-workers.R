@@ -5,10 +5,7 @@ local_workers <- function(kind, env = parent.frame()) {
   libraries <- paste(.libPaths(), collapse = .Platform$path.sep)
   withr::local_envvar(R_LIBS = libraries)
   if (kind == "mirai") {
-    skip_if_not_installed("mirai")
-    cluster <- mirai::make_cluster(2)
-    withr::defer(mirai::stop_cluster(cluster), env)
-    return(cluster)
+    return(local_daemons(env))
   }
   withr::local_options(socketOptions = "no-delay")
   cluster <- parallel::makeCluster(2, master = "127.0.0.1")
@@ -22,6 +19,18 @@ local_workers <- function(kind, env = parent.frame()) {
   cluster
 }
 
+local_daemons <- function(env) {
+  skip_if_not_installed("mirai")
+  capture_output(cluster <- mirai::make_cluster(2, "tcp://127.0.0.1:0"))
+  withr::defer(mirai::stop_cluster(cluster), env)
+  mirai::launch_local(2, .compute = attr(cluster, "id"))
+  deadline <- Sys.time() + 60
+  while (mirai::status(cluster)$connections < 2 && Sys.time() < deadline) {
+    Sys.sleep(0.05)
+  }
+  cluster
+}
+
 # Without the test's own frame, which holds the data and the cluster.
 portable <- function(f, ...) {
   `environment<-`(f, list2env(list(...), parent = globalenv()))
@@ -32,7 +41,7 @@ expect_clean <- function(cluster) {
     c(
       ls(asNamespace("quasifit")$shelves),
       ls(asNamespace("quasifit")$last_visits),
-      ls(globalenv()),
+      setdiff(ls(globalenv()), c("data", "node")), # mirai's own
       list.files(tempdir())
     )
   })
@@ -129,7 +138,7 @@ for (kind in c("socket", "mirai")) {
       class = "quasifit_worker_lost"
     )
     expect_length(error$parts, 2)
-    expect_clean(cluster[1])
+    expect_clean(if (kind == "mirai") cluster else cluster[1])
     expect_error(
       qglm(y ~ x, poisson, data_parts(files, cluster = cluster)),
       "Only 1 of",
