@@ -31,19 +31,7 @@ family_engine <- function(family) {
   ) {
     return(last)
   }
-  members <- c("linkfun", "linkinv", "mu.eta", "variance")
-  if (
-    !is.list(family) ||
-      !is.character(family$family) ||
-      !all(vapply(unclass(family)[members], is.function, NA))
-  ) {
-    abort(
-      "bad_argument",
-      "`family` must be a family such as quasipoisson(), not ",
-      describe(family),
-      "."
-    )
-  }
+  check_family(family)
   engine <- new_engine(family)
   if (
     engine$batch_rows == 0L &&
@@ -54,6 +42,29 @@ family_engine <- function(family) {
     engines$last <- engine
   }
   engine
+}
+
+check_family <- function(family) {
+  members <- c("linkfun", "linkinv", "mu.eta", "variance")
+  if (
+    !is.list(family) ||
+      !is.character(family[["family"]]) ||
+      !all(vapply(unclass(family)[members], is.function, NA))
+  ) {
+    abort(
+      "bad_argument", "`family` must be a family such as quasipoisson(), not ",
+      describe(family), ".",
+      if (is.data.frame(family)) " Give the data by name, as `data =`."
+    )
+  }
+  # Their members take other arguments, and their parameters are placeholders.
+  if (inherits(family, "extended.family")) {
+    abort(
+      "bad_argument", "`family` is one of mgcv's extended families, which ",
+      "only mgcv can fit. quasi_negbin() and quasi_power() estimate a ",
+      "variance's parameter."
+    )
+  }
 }
 
 new_engine <- function(family) {

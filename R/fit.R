@@ -42,7 +42,16 @@ fit_source <- function(
     fit$df.null <- fit$df.null + !intercept
   }
   if (engine$likelihood != "none") {
-    fit$aic <- minus_twice_log_likelihood(source, engine, fit) + 2 * fit$rank
+    misfit <- minus_twice_log_likelihood(source, engine, off_zero(fit))
+    fit$aic <- misfit + 2 * fit$rank
+  }
+  fit
+}
+
+# A family's `aic` may take 0 * log(0) at a separated row's mean.
+off_zero <- function(fit) {
+  if (!is.null(fit$separation) && !is.null(fit$fitted.values)) {
+    fit$fitted.values[fit$fitted.values == 0] <- .Machine$double.xmin
   }
   fit
 }
@@ -100,11 +109,7 @@ finish_fit <- function(problem, solution) {
 }
 
 row_elements <- c(
-  "residuals",
-  "fitted.values",
-  "linear.predictors",
-  "weights",
-  "prior.weights",
+  "residuals", "fitted.values", "linear.predictors", "weights", "prior.weights",
   "y"
 )
 
@@ -113,56 +118,11 @@ as_count <- function(x) if (x <= .Machine$integer.max) as.integer(x) else x
 check_start <- function(start, p) {
   if (!is.numeric(start) || length(start) != p) {
     abort(
-      "bad_argument",
-      "`start` must be ",
-      p,
-      " numbers, one per coefficient, not ",
-      describe(start),
-      "."
+      "bad_argument", "`start` must be ", p,
+      " numbers, one per coefficient, not ", describe(start), "."
     )
   }
   replace(as.double(start), !is.finite(start), 0)
-}
-
-# A quasi-likelihood is in units of the dispersion. Counts and proportions have
-# units of their own; for other responses the penalty is weighted by the Pearson
-# dispersion, so that the units of y do not change the fit.
-solve_penalised <- function(problem, start, first = NULL) {
-  delta <- problem$settings$delta
-  if (delta == 0 || has_own_units(problem$engine)) {
-    return(solve_problem(problem, start, first))
-  }
-  rows <- problem$source$survey$rows
-  dispersion <- null_totals(problem, problem$engine$constant[1L])$pearson / rows
-  for (round in seq_len(problem$settings$maxit)) {
-    problem$settings$delta <- delta * dispersion
-    solution <- solve_problem(problem, start)
-    start <- solution$coefficients
-    core <- solution[c("basis", "coordinates")]
-    pearson <- fitted_rows(
-      solution$source,
-      problem$engine,
-      core,
-      only_totals
-    )$pearson
-    previous <- dispersion
-    dispersion <- pearson / max(rows - sum(!core$basis$aliased), 1)
-    if (
-      abs(dispersion - previous) <= 1e-9 * previous ||
-        (round > 1L && solution$iterations == 0L)
-    ) {
-      return(c(solution, list(penalty_weight = delta * previous)))
-    }
-  }
-  abort_unsolved(problem, replace(solution, "status", "iteration_limit"))
-}
-
-has_own_units <- function(engine) {
-  variance <- engine$variance
-  !is.na(engine$dispersion) ||
-    variance$support == "unit" ||
-    identical(variance$name, "negbin") ||
-    identical(variance$parameter, 1)
 }
 
 #' The deviance and Pearson's statistic of the rows in use
@@ -232,21 +192,18 @@ announce_fit <- function(fit, singular_ok) {
   if (!singular_ok && any(fit$aliased)) {
     aliased <- which(fit$aliased)
     abort(
-      "singular",
-      "`singular.ok` is FALSE, but these columns are aliased: ",
-      enumerate(names(fit$coefficients)[aliased] %||% aliased),
-      "."
+      "singular", "`singular.ok` is FALSE, but these columns are aliased: ",
+      enumerate(column_labels(names(fit$coefficients), aliased)), "."
     )
   }
   if (!is.null(fit$separation)) {
-    warn_separation(fit$separation, names(fit$coefficients))
+    warn_separation(fit$separation, names(fit$coefficients), fit$survey$rows)
   }
   if (fit$boundary) {
     warn(
-      "boundary",
-      "The solution lies on the boundary of the means that the ",
+      "boundary", "The solution lies on the boundary of the means that the ",
       fit$family$link,
-      " link allows. Standard errors treat those means as known."
+      " link allows. Standard errors and Wald tests are unreliable there."
     )
   }
 }

@@ -4,6 +4,10 @@
 #' `glm(..., method = qglm_fit)` gives a `"qglm"` fit. It reads `x` where it
 #' lies, and never copies a dense one.
 #'
+#' With an offset, `glm()` finds the null deviance by a second fit, which
+#' estimates a family's unknown parameter afresh. Use [qglm()] for such
+#' families.
+#'
 #' @inheritParams qglm
 #' @param x The design, with a column of ones if an intercept is wanted: a
 #'   numeric, integer or logical matrix, or a sparse matrix from the Matrix
@@ -69,6 +73,8 @@ qglm_fit <- function(
   if (!is.null(offset)) {
     design$offset <- chunk$offset
   }
+  # glm() hands over a model matrix, and tests of terms need its `assign`.
+  fit$assign <- design$assign <- attr(x, "assign")
   fit$design <- design
   class(fit) <- "qglm"
   fit

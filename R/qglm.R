@@ -10,7 +10,8 @@
 #' All the families and links of the stats package, and those of
 #' [quasi_power()], run in compiled code on `options(quasifit.threads)` threads.
 #' Any other family, or a stock one with a member replaced, runs through its own
-#' R functions.
+#' R functions. The deviance is always the one that the variance implies,
+#' whatever the family's `dev.resids` says.
 #'
 #' A model can have up to 10,000 columns. Factors are kept as codes, so their
 #' levels add little to the cost of reading the data.
@@ -28,6 +29,8 @@
 #' \eqn{\delta \log\det X'WX} to the quasi-likelihood; with the logit link and
 #' `delta = 0.5` that is Firth's method. Unless the response is a count or a
 #' proportion, the quasi-likelihood is first divided by the Pearson dispersion.
+#' Where a finite predictor can leave the valid means, as with the identity
+#' link, the penalty may grow without bound there, and the fit then fails.
 #'
 #' @section Boundaries:
 #' A solution may lie on the edge of the valid means, as a log-binomial fit with
@@ -47,8 +50,8 @@
 #'
 #' With a few links, such as the inverse for a Gaussian response, the
 #' quasi-likelihood can have several maxima. If the iteration finds that it is
-#' not concave, the best of three starts is returned, which on a few rows is not
-#' always the highest.
+#' not concave, the best of several starts is returned, which is not always the
+#' highest maximum. A start that you give leads to the maximum near it.
 #'
 #' @param formula A [formula]. The response may be numeric or logical; for
 #'   proportions, also a factor (its first level is failure) or two columns of
@@ -78,10 +81,11 @@
 #'   and the response in the fit.
 #' @param singular.ok Logical: whether aliased columns are allowed.
 #' @param method String: `"model.frame"` returns the model frame and fits
-#'   nothing.
+#'   nothing. `glm.fit` and `qglm_fit`, or their names, both mean the usual fit.
 #' @return An object of class `c("qglm", "glm", "lm")`, with the elements of a
-#'   [glm()] fit except `data`. The elements `qr`, `R` and `effects` are
-#'   computed when `$` asks for them.
+#'   [glm()] fit. It keeps `data` only if the formula's environment cannot find
+#'   them. The elements `qr`, `R` and `effects` are computed when `$` asks for
+#'   them.
 #' @references Wedderburn, R. W. M. (1974). Quasi-likelihood functions,
 #'   generalized linear models, and the Gauss-Newton method. *Biometrika* 61,
 #'   439-447.
@@ -120,14 +124,14 @@ qglm <- function(
   x = FALSE,
   y = TRUE,
   singular.ok = TRUE,
-  method = c("glm.fit", "model.frame")
+  method = "qglm_fit"
 ) {
   call <- match.call()
   if (missing(formula)) {
     abort("bad_argument", "`formula` is missing.")
   }
   if (!missing(control)) {
-    check_no_dots(...)
+    check_no_settings(...)
   }
   engine <- family_engine(as_family(family, parent.frame()))
   settings <- penalise(fit_settings(control), penalty, delta)
@@ -156,7 +160,7 @@ qglm <- function(
         call = call,
         formula = formula,
         terms = terms,
-        control = control,
+        control = as_control(settings),
         method = "qglm_fit",
         contrasts = source$contrasts,
         xlevels = source$xlevels,
@@ -169,12 +173,18 @@ qglm <- function(
   } else {
     fit_in_memory(given, engine, fit_rows, list(model = model, x = x, y = y))
   }
+  fit$data <- unreachable_data(given, parent.frame())
   class(fit) <- c("qglm", "glm", "lm")
   fit
 }
 
+# A call to glm() may name its fitter, and either one means this fit.
 wants_frame <- function(method) {
-  check_choice(method, "method", c("glm.fit", "model.frame")) == "model.frame"
+  if (identical(method, stats::glm.fit) || identical(method, qglm_fit)) {
+    return(FALSE)
+  }
+  choices <- c("qglm_fit", "glm.fit", "model.frame")
+  check_choice(method, "method", choices) == "model.frame"
 }
 
 #' @param given The value of `read_call()`.

@@ -50,22 +50,24 @@ add_response <- function(chunk, engine, given, row_names = NULL) {
 }
 
 row_vector <- function(x, name, n) {
-  if (!is.numeric(x) && !is.logical(x)) {
-    abort("bad_data", "`", name, "` must be numeric, not ", describe(x), ".")
+  if (!is.numeric(x) && !is.logical(x) && !inherits(x, "difftime")) {
+    abort(
+      "bad_data", vector_label(name), " must be numeric, not ", describe(x),
+      ".", if (name == "y" && is.character(x)) " Make classes a factor()."
+    )
   }
   if (length(x) != n) {
     abort(
-      "bad_data",
-      "`",
-      name,
-      "` has ",
-      length(x),
-      " values for ",
-      n,
-      " rows."
+      "bad_data", vector_label(name), " must have a value for each of the ", n,
+      " rows, but has ", length(x), "."
     )
   }
   as.double(x)
+}
+
+# In a formula the response has a name of the user's.
+vector_label <- function(name) {
+  if (name == "y") "The response" else paste0("`", name, "`")
 }
 
 starting_predictor <- function(given, family, n) {
@@ -73,18 +75,22 @@ starting_predictor <- function(given, family, n) {
     return(row_vector(given$etastart, "etastart", n))
   }
   mu <- row_vector(given$mustart, "mustart", n)
-  rethrow(
-    as.double(suppressWarnings(family$linkfun(mu))),
-    "bad_data",
-    "`mustart` is outside the link's range"
-  )
+  rep_len(as.double(probe(family$linkfun, mu)), n)
 }
 
 convert_response <- function(chunk, y, proportions) {
+  if (NCOL(y) > 2L) {
+    abort(
+      "bad_data", "The response has ", NCOL(y), " columns. It must have one, ",
+      "or two for successes and failures."
+    )
+  }
+  if (is.data.frame(y) && length(y) == 1L) {
+    y <- y[[1L]]
+  }
   if ((is.factor(y) || NCOL(y) == 2L) && !proportions) {
     abort(
-      "bad_data",
-      "A response that is a factor or has two columns needs a ",
+      "bad_data", "A response that is a factor or has two columns needs a ",
       "family for proportions, such as binomial()."
     )
   }
@@ -100,9 +106,7 @@ convert_response <- function(chunk, y, proportions) {
   trials <- successes + failures
   reject_rows(chunk, !is.finite(trials), "The response is missing or infinite")
   reject_rows(
-    chunk,
-    successes < 0 | failures < 0,
-    "The response has a negative count"
+    chunk, successes < 0 | failures < 0, "The response has a negative count"
   )
   chunk$y <- successes / (trials + (trials == 0))
   if (!is.null(chunk$weights)) {
@@ -121,6 +125,7 @@ initialize_response <- function(chunk, y, family) {
       y = y,
       weights = chunk$weights %||% ones,
       nobs = chunk$n,
+      nvars = chunk$p,
       n = ones,
       offset = chunk$offset,
       family = family,
@@ -130,6 +135,7 @@ initialize_response <- function(chunk, y, family) {
     ),
     parent = asNamespace("stats")
   )
+  delayedAssign("x", dense_design(chunk), assign.env = state)
   rethrow(
     eval(family$initialize, state),
     "bad_data",
@@ -151,11 +157,7 @@ reject_rows <- function(chunk, bad, ...) {
   rows <- which(bad)
   if (length(rows) > 0L) {
     abort(
-      "bad_data",
-      ...,
-      " in ",
-      name_rows(chunk$row_names[rows] %||% rows),
-      ".",
+      "bad_data", ..., " in ", name_rows(chunk$row_names[rows] %||% rows), ".",
       data = list(rows = rows)
     )
   }
@@ -172,33 +174,25 @@ counted_rows <- function(chunk) (chunk$weights %||% 1) != 0
 
 check_offset <- function(chunk) {
   reject_rows(
-    chunk,
-    !is.finite(chunk$offset) & counted_rows(chunk),
+    chunk, !is.finite(chunk$offset) & counted_rows(chunk),
     "The offset is missing or infinite"
   )
 }
 
 check_response <- function(chunk, engine) {
   reject_rows(
-    chunk,
-    !is.finite(chunk$weights),
-    "`weights` are missing or infinite"
+    chunk, !is.finite(chunk$weights), "`weights` are missing or infinite"
   )
   reject_rows(chunk, chunk$weights < 0, "`weights` are negative")
   counted <- counted_rows(chunk)
   y <- chunk$y
   bounds <- engine$variance$bounds
   reject_rows(
-    chunk,
-    counted & !is.finite(y),
-    "The response is missing or infinite"
+    chunk, counted & !is.finite(y), "The response is missing or infinite"
   )
   reject_rows(
-    chunk,
-    counted & (y < bounds[1L] | y > bounds[2L]),
-    "The ",
-    engine$family$family,
-    " family needs a response that is ",
+    chunk, counted & (y < bounds[1L] | y > bounds[2L]), "The ",
+    engine$family$family, " family needs a response that is ",
     if (bounds[2L] == 1) {
       "between 0 and 1"
     } else if (bounds[1L] > 0) {
@@ -215,8 +209,7 @@ check_response <- function(chunk, engine) {
 check_variance_at_response <- function(chunk, engine) {
   variance <- suppressWarnings(call_member(engine$family, "variance", chunk$y))
   reject_rows(
-    chunk,
-    counted_rows(chunk) & variance < 0,
+    chunk, counted_rows(chunk) & variance < 0,
     "The variance function is not positive at the response"
   )
 }
@@ -233,10 +226,8 @@ check_design <- function(chunk) {
   first <- dense_design(with_rows(chunk, utils::head(bad, 100L)))
   columns <- which(colSums(!is.finite(first)) > 0)
   reject_rows(
-    chunk,
-    seq_len(chunk$n) %in% bad,
-    "Predictors (",
-    enumerate(column_names(chunk)[columns] %||% paste("column", columns)),
+    chunk, seq_len(chunk$n) %in% bad, "Predictors (",
+    enumerate(column_labels(column_names(chunk), columns)),
     ") are missing or infinite"
   )
 }

@@ -262,17 +262,16 @@ limit_predictor <- function(chunk, core, separation) {
   eta + c(0, limits_of(separation, found$moves))[found$index + 1L]
 }
 
-warn_separation <- function(separation, names) {
-  columns <- diverging_columns(separation)
-  columns <- names[columns] %||% paste("column", columns)
+#' @param rows Number: the rows of positive weight.
+#' @noRd
+warn_separation <- function(separation, names, rows) {
+  columns <- column_labels(names, diverging_columns(separation))
   warn(
     "separation",
-    "The data are separated: ",
-    separation$count,
-    " of the rows can be ",
-    "fitted exactly, so there is no finite estimate for ",
-    enumerate(columns),
-    ". The other estimates come from the remaining rows. ",
+    "The data are separated: ", as_count(separation$count), " of the ",
+    as_count(rows), " rows can be fitted exactly, so there is no finite ",
+    "estimate for ", enumerate(columns), ". ",
+    if (separation$count < rows) "Any other estimates come from the rest. ",
     "Use `penalty = \"jeffreys\"` for finite estimates.",
     data = list(columns = columns)
   )

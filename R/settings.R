@@ -17,15 +17,7 @@ fit_settings <- function(control) {
   if (length(control) == 0L) {
     return(settings)
   }
-  known <- c("epsilon", "maxit", "trace")
-  if (!is.list(control) || !all((names(control) %||% "") %in% known)) {
-    abort(
-      "bad_argument",
-      "Unknown argument or `control` setting: ",
-      enumerate(setdiff(names(control) %||% "(unnamed)", known), quote = "`"),
-      ". The settings are `epsilon`, `maxit` and `trace`."
-    )
-  }
+  control <- name_settings(control)
   settings$epsilon <- check_number(
     control$epsilon %||% settings$epsilon,
     "epsilon",
@@ -39,12 +31,54 @@ fit_settings <- function(control) {
     1e9,
     whole = TRUE
   )
-  if (isTRUE(as.logical(control$trace))) {
+  trace <- control$trace %||% FALSE
+  if (check_flag(if (is.numeric(trace)) trace > 0 else trace, "trace")) {
     settings$report <- function(iteration, step) {
       message(iteration_state(iteration, step))
     }
   }
   settings
+}
+
+# The list that a glm() fit keeps.
+as_control <- function(settings) {
+  c(settings[c("epsilon", "maxit")], trace = !is.null(settings$report))
+}
+
+setting_names <- c("epsilon", "maxit", "trace")
+
+# As in glm.control(), a name may be abbreviated.
+name_settings <- function(control) {
+  if (!is.list(control)) {
+    abort(
+      "bad_argument",
+      "`control` must be a list, such as list(maxit = 200), not ",
+      describe(control), "."
+    )
+  }
+  given <- names(control) %||% character(length(control))
+  found <- pmatch(given, setting_names, duplicates.ok = TRUE)
+  if (anyNA(found)) {
+    unknown <- replace(given, !nzchar(given), "(unnamed)")[is.na(found)]
+    abort(
+      "bad_argument", "Unknown argument or `control` setting: ",
+      enumerate(unknown, quote = "`"),
+      ". The settings are `epsilon`, `maxit` and `trace`."
+    )
+  }
+  setNames(control, setting_names[found])
+}
+
+# Beside `control`, nothing would read a setting given on its own.
+check_no_settings <- function(...) {
+  stray <- intersect(...names(), setting_names)
+  if (length(stray) > 0L) {
+    abort(
+      "bad_argument", "`control` is given, so ", enumerate(stray, quote = "`"),
+      " must go inside it."
+    )
+  }
+  check_no_dots(...)
 }
 
 iteration_state <- function(iteration, step) {

@@ -7,7 +7,7 @@ approach_edge <- function(problem, start) {
   inside$settings$stop_at_edge <- FALSE
   inside$settings$patience <- 15L
   reached <- NULL
-  for (shift in 10^-c(1, 2, 4, 6, 8, 10, 12)) {
+  for (shift in edge_shifts(problem$engine)) {
     inside$source <- modify_chunks(
       problem$source,
       move_inward,
@@ -26,6 +26,13 @@ approach_edge <- function(problem, start) {
     start <- solution[c("basis", "coordinates")]
   }
   reached
+}
+
+# The last leaves the predictor about 1e-12 from the edge. Under a square root
+# link, that takes a mean of 1e-24.
+edge_shifts <- function(engine) {
+  exponent <- if (identical(engine$edges, 0)) engine$link$exponent
+  10^-c(1, seq(2, 12 / min(max(exponent %||% 1, 0.25), 1), by = 2))
 }
 
 move_inward <- function(chunk, engine, shift) {

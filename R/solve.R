@@ -73,7 +73,7 @@ solve_from_any_start <- function(problem, start, first = NULL) {
 }
 
 # A quasi-likelihood that is not concave can have several maxima, so we also
-# climb from the constant mean and from the response itself, where glm() starts.
+# climb from the response itself, where glm() starts, and from the other starts.
 best_maximum <- function(problem, start, solution) {
   source <- problem$source
   problem$source <- modify_chunks(source, start_at_response, problem$engine)
@@ -83,12 +83,13 @@ best_maximum <- function(problem, start, solution) {
     }
     fitted_rows(source, problem$engine, found, only_totals)$deviance
   }
-  for (origin in c("constant", "etastart")) {
+  at_response <- replace(start, "origin", "etastart")
+  for (from in c(other_starts(problem, start), list(at_response))) {
     least <- deviance_of(solution)
     if (is.na(least)) {
       break
     }
-    other <- solve_from(problem, replace(start, "origin", origin))
+    other <- solve_from(problem, from)
     if (isTRUE(deviance_of(other) < least - 1e-8 * abs(least))) {
       solution <- other
     }
@@ -176,46 +177,4 @@ follow <- function(problem, start, first = NULL) {
     settings$maxit <- settings$maxit - settings$patience
     settings$patience <- 3L
   }
-}
-
-abort_unsolved <- function(problem, solution) {
-  if (solution$status == "invalid_start") {
-    engine <- problem$engine
-    variance <- probe(engine$family$variance, engine$constant[1L])
-    if (!is.null(engine$variance$callback) && !isTRUE(all(variance > 0))) {
-      abort(
-        "bad_family",
-        "The variance function is not positive at the mean response, ",
-        format(engine$constant[1L]),
-        "."
-      )
-    }
-    abort(
-      "no_valid_start",
-      "No coefficients were found at which the ",
-      engine$family$link,
-      " link gives every row a valid mean with a finite, positive variance. ",
-      "Supply `start`, add an intercept, or rescale values that are extreme."
-    )
-  }
-  last <- solution$coefficients
-  last[solution$basis$aliased] <- NA
-  abort(
-    "not_converged",
-    "The fit did not converge: ",
-    if (solution$status == "iteration_limit") {
-      paste0(
-        "it reached the limit of ",
-        problem$settings$maxit,
-        " iterations (`maxit`)"
-      )
-    } else {
-      "no step improves it, so it may have no finite, valid solution"
-    },
-    ". The last iterate is in this condition's `coefficients`.",
-    data = list(
-      coefficients = setNames(last, column_names(problem$source)),
-      iterations = solution$iterations
-    )
-  )
 }

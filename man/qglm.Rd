@@ -26,7 +26,7 @@ qglm(
   x = FALSE,
   y = TRUE,
   singular.ok = TRUE,
-  method = c("glm.fit", "model.frame")
+  method = "qglm_fit"
 )
 }
 \arguments{
@@ -75,12 +75,13 @@ and the response in the fit.}
 \item{singular.ok}{Logical: whether aliased columns are allowed.}
 
 \item{method}{String: \code{"model.frame"} returns the model frame and fits
-nothing.}
+nothing. \code{glm.fit} and \code{qglm_fit}, or their names, both mean the usual fit.}
 }
 \value{
 An object of class \code{c("qglm", "glm", "lm")}, with the elements of a
-\code{\link[=glm]{glm()}} fit except \code{data}. The elements \code{qr}, \code{R} and \code{effects} are
-computed when \code{$} asks for them.
+\code{\link[=glm]{glm()}} fit. It keeps \code{data} only if the formula's environment cannot find
+them. The elements \code{qr}, \code{R} and \code{effects} are computed when \code{$} asks for
+them.
 }
 \description{
 \code{qglm()} fits \eqn{g(\mu) = X\beta + \mathrm{offset}} with
@@ -94,7 +95,8 @@ count as absent. As in \code{glm()}, the later of two aliased columns gets \code
 All the families and links of the stats package, and those of
 \code{\link[=quasi_power]{quasi_power()}}, run in compiled code on \code{options(quasifit.threads)} threads.
 Any other family, or a stock one with a member replaced, runs through its own
-R functions.
+R functions. The deviance is always the one that the variance implies,
+whatever the family's \code{dev.resids} says.
 
 A model can have up to 10,000 columns. Factors are kept as codes, so their
 levels add little to the cost of reading the data.
@@ -113,6 +115,8 @@ the remaining rows.
 \eqn{\delta \log\det X'WX} to the quasi-likelihood; with the logit link and
 \code{delta = 0.5} that is Firth's method. Unless the response is a count or a
 proportion, the quasi-likelihood is first divided by the Pearson dispersion.
+Where a finite predictor can leave the valid means, as with the identity
+link, the penalty may grow without bound there, and the fit then fails.
 }
 
 \section{Boundaries}{
@@ -136,8 +140,8 @@ the last iterate.
 
 With a few links, such as the inverse for a Gaussian response, the
 quasi-likelihood can have several maxima. If the iteration finds that it is
-not concave, the best of three starts is returned, which on a few rows is not
-always the highest.
+not concave, the best of several starts is returned, which is not always the
+highest maximum. A start that you give leads to the maximum near it.
 }
 
 \examples{

@@ -59,6 +59,11 @@ The matrix interface to \code{\link[=qglm]{qglm()}}, and a drop-in for \code{\li
 \code{glm(..., method = qglm_fit)} gives a \code{"qglm"} fit. It reads \code{x} where it
 lies, and never copies a dense one.
 }
+\details{
+With an offset, \code{glm()} finds the null deviance by a second fit, which
+estimates a family's unknown parameter afresh. Use \code{\link[=qglm]{qglm()}} for such
+families.
+}
 \examples{
 x <- cbind(intercept = 1, speed = cars$speed)
 fit <- qglm_fit(x, cars$dist, family = quasipoisson())

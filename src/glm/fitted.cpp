@@ -1,6 +1,7 @@
 #include "glm/fitted.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <vector>
 
 #include "kernel/dispatch.h"
@@ -141,6 +142,9 @@ double deviance_at_mean(const Data& data, const Family& family, double mean,
 void predict_rows(const Design& design, const Basis& basis,
                   const Matrix& coordinates, double* out,
                   const Runtime& runtime) {
+  if (coordinates.rows() != basis.columns()) {
+    throw std::invalid_argument("expected a coordinate for each column");
+  }
   for_each_tile(design, basis, runtime, [&](const Tile& tile, double* scratch) {
     for (Index k = 0; k < coordinates.cols(); ++k) {
       tile.multiply(coordinates.col(k).data(), scratch);

@@ -13,7 +13,8 @@ namespace {
 struct WorkingValues {
   template <int W>
   QUASIFIT_INLINE static void run(const TileValues* values, Index rows,
-                                  bool unit, bool observed, Summary* total) {
+                                  bool exact_complement, bool observed,
+                                  Summary* total) {
     using P = Pack<W>;
     const Means means = values->family.means();
     const Spread spread = values->family.spread();
@@ -28,7 +29,7 @@ struct WorkingValues {
       const P score = factor * P::load(spread.residual + i);
       P weight = factor * P::load(means.slope + i);
       P size = P::load(means.mu + i);
-      if (unit) size = size * P::load(means.complement + i);
+      if (exact_complement) size = size * P::load(means.complement + i);
       deviance += w * P::load(spread.deviance + i);
       weight_sum += weight;
       absolute_score += abs(score);
@@ -110,7 +111,7 @@ RowModel::RowModel(const Data& data, const Family& family,
     values_.emplace_back(sweep_.capacity());
   }
   traits_.rows = data.design.rows();
-  traits_.can_subsample = true;
+  traits_.can_subsample = sweep_.subsample_pays();
   const auto n = static_cast<double>(traits_.rows);
   const auto p = static_cast<double>(data.design.columns);
   const double pass = n * (sweep_.read_cost() + (family.calls_host ? 200 : 0));
@@ -159,8 +160,10 @@ void RowModel::add_tile(const Tile& tile, const Request& request,
   if (records(request)) {
     std::copy_n(values.family.eta(), tile.rows(), recorded_ + tile.first());
   }
-  dispatch<WorkingValues>(&values, padded(tile.rows()),
-                          family_.variance->support() == Support::unit,
+  // A family in R knows only the mean, whose rounding swamps a small 1 - mu.
+  const bool exact_complement =
+      family_.variance->support() == Support::unit && !family_.calls_host;
+  dispatch<WorkingValues>(&values, padded(tile.rows()), exact_complement,
                           observed, &total);
   if (penalty) score_log_determinant(tile, request.leverage_metric, values);
   if (request.origin != Origin::coordinates) {

@@ -31,6 +31,7 @@ class Iteration {
   }
 
   Solution run(const Vector& start, const Matrix& stale) {
+    solution_.step.setZero(start.size());
     const bool reuse = stale.size() > 0 && (traits_.linear || worth_reusing());
     if (reuse) {
       metric_ = Cholesky(stale, fixed_, control_.runtime);

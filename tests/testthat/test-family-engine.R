@@ -140,3 +140,21 @@ test_that("a faulty variance function is named as the cause", {
     class = "quasifit_bad_family"
   )
 })
+
+test_that("a family's own `initialize` sees the design, as in glm.fit()", {
+  family <- poisson()
+  family$initialize <- expression(weights <- x[, nvars])
+  expect_close(
+    coef(qglm(dist ~ speed, family, cars)),
+    coef(converged_glm(dist ~ speed, poisson, cars, weights = speed))
+  )
+})
+
+test_that("mgcv's extended families are refused", {
+  family <- structure(poisson(), class = c("extended.family", "family"))
+  expect_error(
+    qglm(dist ~ speed, family, cars),
+    "only mgcv",
+    class = "quasifit_bad_argument"
+  )
+})

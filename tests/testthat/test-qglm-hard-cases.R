@@ -43,6 +43,24 @@ test_that("a non-canonical link does not oscillate", {
   )
 })
 
+test_that("the highest of several maxima is found", {
+  data <- along_x(c(0.3, 13.8, 3.8, 43.8, 0.9, 2.7, 5.3, 3.7))
+  for (family in list(inverse.gaussian("log"), Gamma("identity"))) {
+    # A line is fixed by its means at the two ends, and all of those are valid.
+    deviance_at <- function(log_ends) {
+      ends <- family$linkfun(exp(log_ends))
+      mu <- family$linkinv(ends[1] + diff(ends) * data$x / 7)
+      sum(family$dev.resids(data$y, mu, 1))
+    }
+    starts <- expand.grid(c(-2, 1, 4), c(-2, 1, 4, 20))
+    minima <- apply(starts, 1, function(start) {
+      optim(start, deviance_at, control = list(reltol = 1e-13))$value
+    })
+    expect_gt(max(minima), min(minima) + 1)
+    expect_close(deviance(qglm(y ~ x, family, data)), min(minima))
+  }
+})
+
 test_that("the linear predictor is not clamped", {
   data <- data.frame(
     x = c(-1, 0, 1, 60),
@@ -263,4 +281,17 @@ test_that("the leaf blotch analysis is Wedderburn's", {
     c(-7.9223778341, 7.0676321587, 3.8872667599)
   )
   expect_close(dispersion(fit), 0.988546419)
+})
+
+test_that("an iteration that stalls before its first step ends cleanly", {
+  # A steep start makes the basis change, and the point is then read again.
+  for (valid_calls in 1:4) {
+    calls <- 0
+    family <- quasipoisson()
+    family$validmu <- function(mu) (calls <<- calls + 1) <= valid_calls
+    expect_error(
+      qglm(y ~ x, family, along_x(rising_counts), start = c(0, 8)),
+      class = "quasifit_error"
+    )
+  }
 })

@@ -49,7 +49,7 @@ test_that("the methods agree with glm()'s", {
     converged_glm(breaks ~ wool + tension, quasipoisson, warpbreaks)
   )
   expect_identical(fit$x, model.matrix(oracle))
-  expect_equal(fit$R, oracle$R, ignore_attr = TRUE, tolerance = 1e-8)
+  expect_equal(fit$R, oracle$R, tolerance = 1e-8)
   expect_equal(fit$effects, oracle$effects, tolerance = 1e-8)
   expect_identical(nobs(fit), 54L)
   expect_output(print(summary(fit)), "t value.*Pearson")
@@ -78,6 +78,38 @@ test_that("qglm_fit() serves as glm()'s method", {
   )
 })
 
+test_that("a fit from glm(method = qglm_fit) knows its terms", {
+  formula <- carb ~ wt + factor(gear) + offset(log(cyl))
+  fit <- glm(formula, poisson, mtcars, method = qglm_fit)
+  oracle <- converged_glm(formula, poisson, mtcars)
+  expect_close(as.matrix(anova(fit)[1:4]), as.matrix(anova(oracle)[1:4]))
+  expect_close(drop1(fit)$Deviance, drop1(oracle)$Deviance)
+  for (new in list(NULL, mtcars[1:3, ])) {
+    expect_close(predict(fit, new, "terms"), predict(oracle, new, "terms"))
+  }
+})
+
+test_that("arguments are taken in the forms that glm() takes", {
+  expected <- coef(qglm(am ~ wt, binomial, mtcars))
+  expect_same <- function(...) {
+    expect_close(coef(qglm(am ~ wt, binomial, mtcars, ...)), expected)
+  }
+  for (method in list(glm.fit, qglm_fit, "glm.fit", "qglm_fit")) {
+    expect_same(method = method)
+  }
+  expect_same(control = list(eps = 1e-12, trace = 0))
+  expect_identical(
+    qglm(am ~ wt, binomial, mtcars, eps = 1e-6)$control,
+    glm.control(1e-6, 100L)
+  )
+  expect_same(mustart = rep(2, 32))
+  expect_same(weights = as.difftime(rep(2, 32), units = "days"))
+  expect_close(
+    coef(qglm_fit(cbind(1, mtcars$wt), mtcars["am"], family = binomial)),
+    expected
+  )
+})
+
 test_that("bad data get an error that names the cause and the rows", {
   expect_bad <- function(change, pattern, family = poisson, ...) {
     data <- modifyList(along_x(rising_counts, w = 1, o = 0), change)
@@ -99,12 +131,13 @@ test_that("bad data get an error that names the cause and the rows", {
   expect_bad(list(o = spoil(-Inf)), "offset.*rows 4, 9")
   expect_bad(list(w = numeric(12)), "no rows")
   expect_bad(list(y = NA), "no rows")
-  expect_bad(list(y = letters[1:12]), "must be numeric")
+  expect_bad(list(y = letters[1:12]), "response must be numeric.*factor")
+  expect_bad(list(y = diag(12)), "response has 12 columns")
   expect_bad(list(y = gl(2, 6)), "family for proportions")
   expect_bad(list(x = "a"), "`x` needs at least two levels")
   expect_error(
     qglm_fit(diag(3), 1:4),
-    "4 values for 3 rows",
+    "each of the 3 rows, but has 4",
     class = "quasifit_bad_data"
   )
   expect_error(
@@ -131,6 +164,11 @@ test_that("bad arguments are named", {
   expect_bad("`penalty`", penalty = "ridge")
   expect_bad("`delta`", penalty = "jeffreys", delta = 2)
   expect_bad("`maxit`", maxit = 0)
+  expect_bad("`control` must be a list", control = 5)
+  expect_bad("`maxit` must go inside", control = list(), maxit = 5)
+  expect_bad("`trace`", trace = "yes")
+  expect_bad("`method`", method = "brglmFit")
+  expect_bad("as `data =`", family = cars)
   expect_bad("`famly`", famly = poisson)
   expect_error(qglm_fit("a", 1), "`x`", class = "quasifit_bad_argument")
 })
@@ -148,6 +186,26 @@ test_that("a fit that did not converge is an error with the last iterate", {
   expect_error(
     qglm(y ~ 0 + I(x - 5), Gamma("identity"), along_x(rising_counts)),
     class = "quasifit_no_valid_start"
+  )
+})
+
+test_that("a fit with no solution says why", {
+  # The second group's mean is negative, which a log link cannot reach.
+  data <- data.frame(g = gl(2, 3), y = c(2, 3, 4, -0.5, 0.2, -0.1))
+  expect_error(
+    qglm(y ~ g, gaussian("log"), data),
+    "no finite estimate for g2",
+    class = "quasifit_not_converged"
+  )
+  expect_error(
+    qglm(
+      y ~ x,
+      poisson("identity"),
+      along_x(c(0, 0, 1, 2, 8, 9)),
+      penalty = "jeffreys"
+    ),
+    "identity link the penalty",
+    class = "quasifit_not_converged"
   )
 })
 

@@ -245,3 +245,47 @@ test_that("boundary solutions are at least as good as constrOptim()'s", {
     expect_gt(min(walls[[1]] %*% coef(fit) - walls[[2]]), -1e-12)
   }
 })
+
+test_that("a level of zeros reaches the edge of a square root link", {
+  expect_warning(fit <- qglm(y ~ g, poisson("sqrt"), zero_level), "boundary")
+  roots <- sqrt(tapply(zero_level$y, zero_level$g, mean))
+  expect_close(coef(fit), c(roots[1], roots[-1] - roots[1]), 1e-10)
+})
+
+test_that("a family in R reaches a fitted probability of 1", {
+  family <- binomial("log")
+  family$linkinv <- function(eta) exp(eta)
+  family$variance <- function(mu) mu - mu^2
+  data <- data.frame(
+    x = c(2, 3, 1, 4, 1, 1, 1, 4),
+    g = factor(c(3, 2, 1, 1, 2, 1, 2, 3)),
+    y = c(1, 1, 1, 1, 0, 1, 0, 1)
+  )
+  expect_warning(fit <- qglm(y ~ x + g, family, data), "boundary")
+  expect_close(coef(fit), c(0, 0, -log(3), 0))
+})
+
+test_that("separated rows add nothing to a family's own AIC", {
+  skip_if_not_installed("MASS")
+  expect_warning(
+    fit <- qglm(y ~ g, MASS::negative.binomial(2), zero_level),
+    "4 of the 12 rows"
+  )
+  means <- ave(zero_level$y, zero_level$g)
+  expect_close(
+    fit$aic,
+    6 - 2 * sum(dnbinom(zero_level$y, 2, mu = means, log = TRUE))
+  )
+})
+
+test_that("a strong signal does not make the penalty outweigh the data", {
+  set.seed(1)
+  data <- data.frame(x = c(0.02, 0.05, runif(38)))
+  data$y <- rgamma(40, 10, 10 * data$x)
+  fit <- qglm(y ~ x, Gamma, data, penalty = "jeffreys")
+  x <- cbind(1, data$x)
+  mu <- fitted(fit)
+  dispersion <- sum((data$y / mu - 1)^2) / 38
+  adjusted <- data$y + dispersion * hat(x * mu, intercept = FALSE) * mu
+  expect_close(crossprod(x, mu), crossprod(x, adjusted), 1e-7)
+})
