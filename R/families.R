@@ -129,10 +129,8 @@ quasi_wedderburn <- function(link = "logit") {
 quasi_family <- function(variance, link = "log") {
   if (!is.function(variance)) {
     abort(
-      "bad_argument",
-      "`variance` must be a function of the mean, not ",
-      describe(variance),
-      "."
+      "bad_argument", "`variance` must be a function of the mean, not ",
+      describe(variance), "."
     )
   }
   support <- probe_support(list(variance = variance))

@@ -28,12 +28,7 @@ tidy.qgee <- function(
   x <- with_covariance(x, vcov, "vcov")
   table <- data.frame(names(x$coefficients), gee_table(x), row.names = NULL)
   names(table) <- c(
-    "term",
-    "estimate",
-    "std.error",
-    "df",
-    "statistic",
-    "p.value"
+    "term", "estimate", "std.error", "df", "statistic", "p.value"
   )
   finish_tidy(table, conf.int, confint(x, level = conf.level), exponentiate)
 }

@@ -13,8 +13,7 @@ Anova.qglm <- function(
   marginal <- type %in% c("III", "3")
   if (any(mod$aliased) && !(singular.ok %||% !marginal)) {
     abort(
-      "singular",
-      "Some coefficients are aliased, and `singular.ok` is FALSE."
+      "singular", "Some coefficients are aliased, and `singular.ok` is FALSE."
     )
   }
   if (!is.null(vcov.)) {
@@ -46,9 +45,7 @@ Anova.qglm <- function(
     labels,
     c(
       paste0(
-        "Analysis of deviance: type ",
-        if (marginal) "III" else "II",
-        " tests\n"
+        "Analysis of deviance: type ", if (marginal) "III" else "II", " tests\n"
       ),
       paste("Response:", deparse1(mod$terms[[2L]])),
       test_heading(mod, plan)

@@ -37,6 +37,6 @@ without_weightless <- function(fit) {
   fit$design <- matrix_chunk(model.matrix(fit)[kept, , drop = FALSE])
   vectors <- intersect(c(row_elements, "offset", "trials"), names(fit))
   fit[vectors] <- lapply(unclass(fit)[vectors], `[`, kept)
-  fit$na.action <- NULL
+  fit[c("na.action", "model")] <- NULL
   fit
 }

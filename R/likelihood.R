@@ -73,13 +73,9 @@ own_likelihood <- function(chunk, engine, values) {
   }
   if (engine$likelihood != "own" && any(abs(counts - round(counts)) > 1e-3)) {
     warn(
-      "not_counts",
-      "The ",
-      engine$likelihood,
-      " family is for whole counts, and ",
-      "some are not. Use quasi",
-      engine$likelihood,
-      "() to estimate the dispersion."
+      "not_counts", "The ", engine$likelihood,
+      " family is for whole counts, and ", "some are not. Use quasi",
+      engine$likelihood, "() to estimate the dispersion."
     )
   }
   trials <- in_use(chunk, "trials", ones)

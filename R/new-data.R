@@ -40,12 +40,8 @@ new_matrix_chunk <- function(fit, x) {
   chunk <- matrix_chunk(x)
   if (chunk$p != length(fit$coefficients)) {
     abort(
-      "bad_data",
-      "`newdata` has ",
-      chunk$p,
-      " columns, but the fit has ",
-      length(fit$coefficients),
-      "."
+      "bad_data", "`newdata` has ", chunk$p, " columns, but the fit has ",
+      length(fit$coefficients), "."
     )
   }
   if (!is.null(fit$design$offset)) {
@@ -71,14 +67,8 @@ match_variables <- function(frame, fit) {
       !classes[[name]] %in% c(.MFclass(x), "character", "factor", "ordered")
     ) {
       abort(
-        "bad_data",
-        "`",
-        name,
-        "` was ",
-        classes[[name]],
-        " in the fit, but is ",
-        .MFclass(x),
-        " in `newdata`."
+        "bad_data", "`", name, "` was ", classes[[name]],
+        " in the fit, but is ", .MFclass(x), " in `newdata`."
       )
     }
   }
@@ -94,12 +84,8 @@ with_levels <- function(x, levels, name) {
   new <- is.na(codes) & !is.na(x)
   if (any(new)) {
     abort(
-      "new_level",
-      "`",
-      name,
-      "` has levels that the fit has not seen: ",
-      enumerate(unique(as.character(x[new])), quote = "\""),
-      "."
+      "new_level", "`", name, "` has levels that the fit has not seen: ",
+      enumerate(unique(as.character(x[new])), quote = "\""), "."
     )
   }
   structure(codes, levels = levels, class = "factor")
@@ -111,8 +97,7 @@ warn_inestimable <- function(fit, chunk) {
   }
   if (length(rows) > 0L) {
     warn(
-      "inestimable",
-      "The data do not determine the prediction in ",
+      "inestimable", "The data do not determine the prediction in ",
       name_rows(chunk$row_names[rows] %||% rows),
       ": it depends on taking the aliased coefficients to be zero."
     )

@@ -100,8 +100,7 @@ saturated_negbin <- function(chunk, k) {
 abort_no_qaic <- function(fit) {
   if (!isTRUE(pearson_dispersion(fit) > 0)) {
     abort(
-      "no_likelihood",
-      "The largest model fits exactly, so it gives no c-hat."
+      "no_likelihood", "The largest model fits exactly, so it gives no c-hat."
     )
   }
   abort(
@@ -116,9 +115,7 @@ abort_no_qaic <- function(fit) {
 print.qaic <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   if (!is.null(attr(x, "c_hat"))) {
     cat(
-      "QAIC with c-hat = ",
-      format(attr(x, "c_hat"), digits = digits),
-      "\n\n",
+      "QAIC with c-hat = ", format(attr(x, "c_hat"), digits = digits), "\n\n",
       sep = ""
     )
   }

@@ -191,8 +191,7 @@ check_nested <- function(fits) {
     both <- bind_columns(fit_chunk(large), fit_chunk(small))
     if (sum(!ranked_basis(both, fit_engine(large))$aliased) > large$rank) {
       abort(
-        "not_nested",
-        "Models ", i - 1L, " and ", i,
+        "not_nested", "Models ", i - 1L, " and ", i,
         " are not nested. qaic() can compare them."
       )
     }

@@ -79,8 +79,7 @@ match_columns <- function(parm, estimates) {
   }
   if (anyNA(columns)) {
     abort(
-      "bad_argument",
-      "`parm` has coefficients that the fit lacks: ",
+      "bad_argument", "`parm` has coefficients that the fit lacks: ",
       enumerate(parm[is.na(columns)]), "."
     )
   }

@@ -35,8 +35,7 @@ drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
   dropped <- match_terms(scope, object$terms)
   if (anyNA(dropped)) {
     abort(
-      "bad_argument",
-      "`scope` has terms that the model lacks: ",
+      "bad_argument", "`scope` has terms that the model lacks: ",
       enumerate(scope[is.na(dropped)]), "."
     )
   }

@@ -31,8 +31,7 @@ plan_test <- function(fit, test, dispersion = NULL) {
   )
   if (test == "Rao" && fit$delta > 0) {
     abort(
-      "unsupported",
-      "A penalised fit has no score test: use another `test`."
+      "unsupported", "A penalised fit has no score test: use another `test`."
     )
   }
   list(

@@ -101,15 +101,8 @@ own_model <- function(fit, problem = NULL) {
     return(refit(problem, columns))
   }
   kept <- c(
-    "family",
-    "survey",
-    "core",
-    "separation",
-    "aliased",
-    "rank",
-    "deviance",
-    "pearson",
-    "df.residual"
+    "family", "survey", "core", "separation", "aliased", "rank", "deviance",
+    "pearson", "df.residual"
   )
   c(unclass(fit)[kept], list(columns = columns))
 }

@@ -55,11 +55,7 @@ search_reference <- function() {
 }
 
 likelihood_families <- c(
-  "binomial",
-  "poisson",
-  "gaussian",
-  "Gamma",
-  "inverse.gaussian"
+  "binomial", "poisson", "gaussian", "Gamma", "inverse.gaussian"
 )
 
 # A list of one element, AIC or QAIC, with a value per model: NA if undefined.

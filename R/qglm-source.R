@@ -59,8 +59,7 @@ unreachable_data <- function(given, env) {
 fit_terms <- function(fit) {
   fit[["terms"]] %||%
     abort(
-      "unsupported",
-      "This needs a formula, but the fit was made from a matrix."
+      "unsupported", "This needs a formula, but the fit was made from a matrix."
     )
 }
 

@@ -32,17 +32,8 @@ summary.qglm <- function(
   errors <- sqrt(diag(scaled))
   df <- rep_len(covariance$df, length(kept))[kept]
   copied <- c(
-    "call",
-    "terms",
-    "family",
-    "deviance",
-    "aic",
-    "contrasts",
-    "df.residual",
-    "null.deviance",
-    "df.null",
-    "iter",
-    "na.action"
+    "call", "terms", "family", "deviance", "aic", "contrasts", "df.residual",
+    "null.deviance", "df.null", "iter", "na.action"
   )
   result <- c(
     unclass(object)[intersect(copied, names(object))],
@@ -87,11 +78,8 @@ wald_table <- function(estimate, error, df) {
 covariance_note <- function(covariance) {
   if (!is.null(covariance$clusters)) {
     paste0(
-      "Standard errors are cluster-robust (",
-      covariance$type,
-      ", ",
-      covariance$clusters,
-      " clusters), with Satterthwaite's df."
+      "Standard errors are cluster-robust (", covariance$type, ", ",
+      covariance$clusters, " clusters), with Satterthwaite's df."
     )
   } else if (covariance$type != "model") {
     paste0("Standard errors are robust (", covariance$type, ").")
@@ -111,8 +99,7 @@ fit_notes <- function(fit, estimated = estimates_dispersion(fit)) {
     },
     if (!is.null(fit$separation)) {
       paste(
-        "Separation:",
-        fit$separation$count,
+        "Separation:", fit$separation$count,
         "rows are fitted exactly in the limit.",
         "Finite estimates, the dispersion and its degrees of freedom",
         "come from the others."
@@ -132,8 +119,7 @@ fit_notes <- function(fit, estimated = estimates_dispersion(fit)) {
     if (has_infinite_deviance(engine, survey)) {
       paste0(
         "Responses on the boundary have infinite deviance. Theirs is ",
-        "measured from ",
-        format(engine$margin, digits = 3L),
+        "measured from ", format(engine$margin, digits = 3L),
         " inside it, so only differences of deviance have meaning."
       )
     },
@@ -153,10 +139,8 @@ family_label <- function(family) {
   paste0(
     family$family[1L],
     if (!is.na(parameter)) paste0("(", format(parameter, digits = 4L), ")"),
-    if (is.character(family$varfun)) paste0(", variance ", family$varfun),
-    ", ",
-    family$link,
-    " link"
+    if (is.character(family$varfun)) paste0(", variance ", family$varfun), ", ",
+    family$link, " link"
   )
 }
 
@@ -170,20 +154,11 @@ print_heading <- function(x) {
 print_footing <- function(x, dispersion, estimated, notes, digits) {
   number <- function(value) format(value, digits = digits + 1L)
   cat(
-    "\nDispersion: ",
-    number(dispersion),
-    if (estimated) " (Pearson)" else " (fixed)",
-    "\nDeviance: ",
-    number(x$deviance),
-    " on ",
-    x$df.residual,
-    " df; null ",
-    number(x$null.deviance),
-    " on ",
-    x$df.null,
-    " df",
-    if (!is.na(x$aic)) c("\nAIC: ", number(x$aic)),
-    "\n",
+    "\nDispersion: ", number(dispersion),
+    if (estimated) " (Pearson)" else " (fixed)", "\nDeviance: ",
+    number(x$deviance), " on ", x$df.residual, " df; null ",
+    number(x$null.deviance), " on ", x$df.null, " df",
+    if (!is.na(x$aic)) c("\nAIC: ", number(x$aic)), "\n",
     sep = ""
   )
   if (length(notes) > 0L) writeLines(c("", strwrap(notes, exdent = 2L)))

@@ -47,8 +47,7 @@ standardised_rows <- function(model, chunk) {
   kept <- leverage <= full_leverage
   if (!any(kept) || model$pearson == 0) {
     abort(
-      "exact_fit",
-      "The model fits exactly, so it has no residuals to check."
+      "exact_fit", "The model fits exactly, so it has no residuals to check."
     )
   }
   pearson <- sqrt(values$weights) *

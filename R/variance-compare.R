@@ -41,8 +41,7 @@ compare_variance <- function(fit, families = NULL, bins = 5, level = 0.95) {
   })
   if (length(candidates) == 0L) {
     abort(
-      "bad_data",
-      "None of the usual variances can be fitted: give `families`."
+      "bad_data", "None of the usual variances can be fitted: give `families`."
     )
   }
   table <- do.call(rbind, unname(lapply(candidates, `[[`, "row")))

@@ -72,8 +72,7 @@ plot.variance_comparison <- function(x, ...) {
   checks <- attr(x, "checks")[x$variance]
   if (any(vapply(checks, is.null, NA))) {
     abort(
-      "needs_rows",
-      "This needs every row in memory, but the data are in parts."
+      "needs_rows", "This needs every row in memory, but the data are in parts."
     )
   }
   top <- max(unlist(lapply(checks, `[`, c("ratio", "upper"))), na.rm = TRUE)
@@ -100,9 +99,6 @@ in_panels <- function(items, draw) {
 }
 
 plot_with <- function(x, y, defaults, given) {
-  # So that a log axis reads 0.005, not 5e-03.
-  old <- options(scipen = 3L)
-  on.exit(options(old))
   do.call(plot, c(list(quote(x), quote(y)), utils::modifyList(defaults, given)))
 }
 

@@ -15,13 +15,7 @@ test_that("broom's tables are those of a glm(), with the fit's covariance", {
   )
   expect_numbers(broom::glance(fit)[1:8], broom::glance(oracle))
   added <- c(
-    ".fitted",
-    ".se.fit",
-    ".resid",
-    ".std.resid",
-    ".hat",
-    ".sigma",
-    ".cooksd"
+    ".fitted", ".se.fit", ".resid", ".std.resid", ".hat", ".sigma", ".cooksd"
   )
   expect_numbers(
     broom::augment(fit, se_fit = TRUE)[added],
