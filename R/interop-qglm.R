@@ -15,6 +15,7 @@
 #' * multcomp and insight have room for one number of degrees of freedom. With
 #'   clusters they get the least of the coefficients'.
 #' * marginaleffects tests against the normal law unless you give it `df`.
+#'   Its version 1.0.0 needs R 4.4, whatever the model.
 #' * MASS: `stepAIC()`, `dropterm()` and `addterm()` work as [drop1.qglm()]
 #'   describes.
 #'

@@ -21,6 +21,7 @@ dispersion is estimated.
 \item multcomp and insight have room for one number of degrees of freedom. With
 clusters they get the least of the coefficients'.
 \item marginaleffects tests against the normal law unless you give it \code{df}.
+Its version 1.0.0 needs R 4.4, whatever the model.
 \item MASS: \code{stepAIC()}, \code{dropterm()} and \code{addterm()} work as \code{\link[=drop1.qglm]{drop1.qglm()}}
 describes.
 }

@@ -42,3 +42,14 @@ expect_numbers <- function(actual, expected, tolerance = 1e-7) {
     tolerance
   )
 }
+
+# marginaleffects calls an operator that base R has only from 4.4.
+local_marginaleffects <- function(env = parent.frame()) {
+  skip_if_not_installed("marginaleffects")
+  if (getRversion() < "4.4") {
+    withr::local_environment(
+      list2env(list(`%||%` = `%||%`)),
+      .local_envir = env
+    )
+  }
+}

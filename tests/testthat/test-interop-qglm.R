@@ -207,9 +207,9 @@ test_that("insight reads the fit", {
 })
 
 test_that("marginaleffects gives a glm()'s slopes, with the fit's covariance", {
-  skip_if_not_installed("marginaleffects")
-  slopes <- function(model, ...) {
-    found <- marginaleffects::avg_slopes(model, newdata = rows, ...)
+  local_marginaleffects()
+  slopes <- function(model, vcov = TRUE) {
+    found <- marginaleffects::avg_slopes(model, newdata = rows, vcov = vcov)
     c(found$estimate, found$std.error)
   }
   for (model in list(fit, robust, clustered)) {

@@ -64,6 +64,14 @@ test_that("a profile goes on where its usual starts give invalid means", {
   }
 })
 
+test_that("a failed refit loses an end only if it lies next to it", {
+  failing_past <- function(limit) {
+    function(z) if (z > limit) abort("not_converged", "Lost.") else z - 1
+  }
+  expect_close(profile_root(failing_past(2), -1, 3, c(0, 9), 1e-7), 1)
+  expect_true(is.nan(profile_root(failing_past(0.5), -1, 3, c(0, 9), 1e-7)))
+})
+
 test_that("a linear model's intervals are lm()'s by either method", {
   fit <- qglm(dist ~ speed, gaussian, cars)
   expected <- confint(lm(dist ~ speed, cars))

@@ -198,3 +198,12 @@ test_that("unusual fits have the terms, design and factor of a glm()", {
   wide <- matrix(sin(1:12)^3, 3)
   expect_close(abs(qglm_fit(wide, 1:3)$R), abs(glm.fit(wide, 1:3)$R))
 })
+
+test_that("a fit keeps its data only if its formula cannot find them", {
+  model <- y ~ x
+  fit_to <- function(own_rows) qglm(model, quasipoisson, own_rows)
+  direct <- qglm(model, quasipoisson, rows)
+  expect_null(direct[["data"]])
+  expect_equal(vcov(fit_to(rows), cluster = ~id), vcov(direct, cluster = ~id))
+  expect_equal(add1(fit_to(rows), ~ . + g), add1(direct, ~ . + g))
+})
