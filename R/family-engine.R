@@ -89,6 +89,7 @@ new_engine <- function(family) {
     link = link,
     variance = variance,
     canonical = is_canonical(link, variance),
+    several_maxima = has_several_maxima(link, variance),
     batch_rows = max(0L, link$batch_rows, variance$batch_rows),
     edges = finite_edges(family, variance$support),
     own_initialize = !is_known_initialize(family$initialize),
@@ -120,9 +121,19 @@ is_canonical <- function(link, variance) {
   if (identical(variance$name, "binomial")) {
     return(identical(link$name, "logit"))
   }
+  isTRUE(beyond_canonical(link, variance) == 0)
+}
+
+# A power variance has a concave quasi-likelihood for every response only with
+# the canonical link, the next power up, or one between.
+has_several_maxima <- function(link, variance) {
+  isTRUE(abs(beyond_canonical(link, variance) - 0.5) > 0.5)
+}
+
+# The link's exponent less the canonical one; empty unless both are powers.
+beyond_canonical <- function(link, variance) {
   exponent <- if (identical(link$name, "log")) 0 else link$exponent
-  identical(variance$name, "power") &&
-    isTRUE(exponent == 1 - variance$parameter)
+  if (identical(variance$name, "power")) exponent - (1 - variance$parameter)
 }
 
 # The ends of the support that a finite predictor reaches.

@@ -62,7 +62,8 @@ is_ordinary <- function(problem) {
   engine <- problem$engine
   is.null(c(source$rows[0L], source$columns[0L], source$etastart[0L])) &&
     length(engine$edges) + engine$batch_rows + problem$settings$delta == 0 &&
-    !is_in_parts(source)
+    !is_in_parts(source) &&
+    !needs_other_starts(problem)
 }
 
 # Amends the core's list for all that it knows nothing of.
@@ -109,7 +110,11 @@ finish_fit <- function(problem, solution) {
 }
 
 row_elements <- c(
-  "residuals", "fitted.values", "linear.predictors", "weights", "prior.weights",
+  "residuals",
+  "fitted.values",
+  "linear.predictors",
+  "weights",
+  "prior.weights",
   "y"
 )
 

@@ -49,9 +49,10 @@
 #' the last iterate.
 #'
 #' With a few links, such as the inverse for a Gaussian response, the
-#' quasi-likelihood can have several maxima. If the iteration finds that it is
-#' not concave, the best of several starts is returned, which is not always the
-#' highest maximum. A start that you give leads to the maximum near it.
+#' quasi-likelihood can have several maxima. On up to 1,000 rows, or if the
+#' iteration finds that it is not concave, the best of several starts is
+#' returned, which is not always the highest maximum. A start that you give
+#' leads to the maximum near it.
 #'
 #' @param formula A [formula]. The response may be numeric or logical; for
 #'   proportions, also a factor (its first level is failure) or two columns of

@@ -54,7 +54,8 @@ solve_problem <- function(problem, start = NULL, first = NULL) {
 solve_from_any_start <- function(problem, start, first = NULL) {
   solution <- solve_from(problem, start, first)
   if (succeeded(solution)) {
-    if (solution$concave || start$origin != "response") {
+    doubtful <- !solution$concave || needs_other_starts(problem)
+    if (!doubtful || start$origin != "response") {
       return(solution)
     }
     return(best_maximum(problem, start, solution))
@@ -70,6 +71,14 @@ solve_from_any_start <- function(problem, start, first = NULL) {
     if (solution$status == "invalid_start") solution <- attempt
   }
   abort_unsolved(problem, solution)
+}
+
+# On few rows, a concave path can end at a lesser maximum. The penalised
+# objective is not the deviance by which maxima are compared.
+needs_other_starts <- function(problem) {
+  problem$engine$several_maxima &&
+    problem$source$survey$rows <= 1000 &&
+    problem$settings$delta == 0
 }
 
 # A quasi-likelihood that is not concave can have several maxima, so we also

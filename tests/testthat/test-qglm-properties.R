@@ -202,3 +202,14 @@ test_that("ill-conditioned designs keep glm()'s digits", {
     c(7459191713223.094, 2.5810347514414836e-06, 0.018802594670406732)
   )
 })
+
+test_that("a concave path to a lesser maximum is not the last word", {
+  x <- c(11, -38, -295, -62, -7, 20, 98, -26, 14, -92, 51, 114, -185, -62, 45)
+  g <- factor(c(3, 2, 1, 2, 3, 1, 1, 2, 3, 3, 3, 1, 1, 2, 2))
+  y <- c(12.7, 0.918, 0.441, 0.184, 1.34, 5.21, 5.1, 0.0762, 4.58, 2.04, 14.3)
+  y <- c(y, 27.7, 0.496, 0.0602, 0.00151)
+  expect_close(
+    deviance(qglm(y ~ x + g, Gamma("identity"))),
+    deviance(converged_glm(y ~ x + g, Gamma("identity")))
+  )
+})
