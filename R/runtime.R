@@ -3,11 +3,19 @@
 #' @return A list, read by `as_runtime()` in src/bindings/runtime.h.
 #' @noRd
 runtime <- function() {
-  list(
-    threads = count_option("quasifit.threads", 2L),
-    vector_width = count_option("quasifit.vector_width", 8L)
-  )
+  given <- options("quasifit.threads", "quasifit.vector_width")
+  if (!identical(given, last_options$given)) {
+    last_options$checked <- list(
+      threads = count_option("quasifit.threads", 2L),
+      vector_width = count_option("quasifit.vector_width", 8L)
+    )
+    last_options$given <- given
+  }
+  last_options$checked
 }
+
+# Checking them at every call would slow a small fit.
+last_options <- new.env(parent = emptyenv())
 
 count_option <- function(name, default) {
   value <- getOption(name)
