@@ -39,11 +39,15 @@ distance_from_root <- function(beta, data, cell, working) {
     Reduce(
       `+`,
       lapply(split(seq_along(eta), data$id), function(i) {
-        i <- i[tails$mu[i] * tails$rest[i] > 1e-100]
+        # A row whose variance has vanished is a row of zeros. Under odds ratios
+        # it is also uncorrelated with the rest.
+        if (cell$association == "odds_ratio") {
+          i <- i[tails$mu[i] * tails$rest[i] > 1e-100]
+        }
         if (length(i) == 0) {
           return(0)
         }
-        deviation <- sqrt(tails$mu[i] * tails$rest[i])
+        deviation <- sqrt(pmax(tails$mu[i] * tails$rest[i], 1e-100))
         rows <- cbind(
           x[i, , drop = FALSE] * tails$slope[i],
           ifelse(data$y[i] == 1, tails$rest[i], -tails$mu[i])
