@@ -45,12 +45,15 @@ work <- "qglm, quasipoisson, n = 1e+06, 10 columns and 1000 levels"
 if (wanted(work)) {
   data <- simulate(1e6, 10, 1000)
   absorbed <- y ~ x1 + x2 + x3 + x4 + x5 + x6 + x7 + x8 + x9 + x10 | g
+  feglm <- function() {
+    coef(fixest::feglm(absorbed, data, "quasipoisson", nthreads = 2))
+  }
+  # Its first call is much the slowest.
+  feglm()
   race(
     work,
     function() coef(qglm(y ~ ., quasipoisson, data))[2:11],
-    list(feglm = function() {
-      coef(fixest::feglm(absorbed, data, "quasipoisson", nthreads = 2))
-    }),
+    list(feglm = feglm),
     target = 2
   )
   rm(data)
@@ -80,7 +83,8 @@ if (wanted(work)) {
   files <- write_parts(20, 5e5)
   options(quasifit.threads = 1)
   with_workers(2, function(cluster) {
-    parallel::clusterCall(cluster, loadNamespace, "quasifit")
+    # Otherwise only the first to be timed would load the package and the files.
+    fit_parts(files, cluster)
     race(
       work,
       function() fit_parts(files, cluster),
@@ -102,7 +106,8 @@ peak_megabytes <- function(run, ...) {
   with_workers(1, function(cluster) {
     parallel::clusterExport(cluster, "simulate")
     parallel::clusterCall(cluster, run, ...)
-    status <- parallel::clusterCall(cluster, readLines, "/proc/self/status")[[1]]
+    status <- parallel::clusterEvalQ(cluster, readLines("/proc/self/status"))
+    status <- unlist(status)
     as.numeric(gsub("\\D", "", grep("VmHWM", status, value = TRUE))) * 1024e-6
   })
 }
