@@ -184,7 +184,7 @@ plot.collinearity_test <- function(x, which = 1:2, alpha = 0.05, ...) {
     abort("bad_argument", "`which` must be 1, 2 or both.")
   }
   if (all(1:2 %in% which)) {
-    old <- graphics::par(mfrow = c(1L, 2L))
+    old <- graphics::par(mfrow = c(1L, 2L), mgp = c(2.5, 0.8, 0))
     on.exit(graphics::par(old))
   }
   # A cosine of 1 has a p-value of 0, which is drawn just above the others.
