@@ -10,7 +10,7 @@ test_columns <- function(tests, plan, labels) {
   if (plan$test == "none") {
     return(list())
   }
-  tests <- as.data.frame(tests)
+  tests <- sapply(colnames(tests), function(j) tests[, j], simplify = FALSE)
   label <- labels[if (plan$test == "Wald") "F" else plan$test]
   columns <- switch(
     plan$test,
@@ -32,11 +32,8 @@ no_test <- c(df = NA_real_, drop = NA, statistic = NA, df2 = NA, p.value = NA)
 #' @param heading Character: the lines above the table.
 #' @noRd
 anova_table <- function(columns, rows, heading) {
-  table <- data.frame(
-    lapply(columns, unname),
-    row.names = rows,
-    check.names = FALSE
-  )
+  table <- list2DF(lapply(columns, unname))
+  row.names(table) <- rows
   structure(table, heading = c(heading, ""), class = c("anova", "data.frame"))
 }
 

@@ -70,6 +70,7 @@ augment.qgee <- function(
 #' [confint.qglm()], so they use the fit's covariance.
 #'
 #' @inheritParams tidy.qgee
+#' @inheritParams vcov.qglm
 #' @param x A [qglm()] fit.
 #' @param type.predict,type.residuals Strings: the `type` for [predict.qglm()],
 #'   and `"deviance"` or `"pearson"`.
@@ -88,16 +89,18 @@ tidy.qglm <- function(
   conf.level = 0.95,
   exponentiate = FALSE,
   vcov = NULL,
+  cluster = NULL,
   ...
 ) {
+  refuse_covariance(...names(), "type", "`vcov`")
   tests <- matrix(NA_real_, length(x$aliased), 4L)
-  tests[!x$aliased, ] <- summary(x, vcov = vcov)$coefficients
+  tests[!x$aliased, ] <- coef(summary(x, vcov = vcov, cluster = cluster))
   table <- data.frame(names(x$coefficients) %||% seq_along(x$aliased), tests)
   names(table) <- c("term", "estimate", "std.error", "statistic", "p.value")
   finish_tidy(
     table,
     conf.int,
-    confint(x, level = conf.level, vcov = vcov, ...),
+    confint(x, level = conf.level, vcov = vcov, cluster = cluster, ...),
     exponentiate
   )
 }
@@ -105,7 +108,7 @@ tidy.qglm <- function(
 #' @rdname tidy.qglm
 #' @export
 glance.qglm <- function(x, ...) {
-  data.frame(
+  list2DF(list(
     null.deviance = x$null.deviance,
     df.null = x$df.null,
     logLik = as.double(logLik(x)),
@@ -116,7 +119,7 @@ glance.qglm <- function(x, ...) {
     nobs = nobs(x),
     dispersion = dispersion(x),
     vcov = covariance_type(x)
-  )
+  ))
 }
 
 #' @rdname tidy.qglm
@@ -130,6 +133,7 @@ augment.qglm <- function(
   se_fit = FALSE,
   ...
 ) {
+  refuse_covariance(...names())
   type <- check_choice(
     type.residuals,
     "type.residuals",
@@ -184,10 +188,18 @@ augment_rows <- function(fit, data, newdata, type, se_fit, diagnostics) {
     }
     fit$na.action <- if (extra > 0L) structure(omitted, class = "exclude")
   }
-  predicted <- predict(fit, newdata, type, se.fit = TRUE)
+  predicted <- predict(
+    fit,
+    newdata,
+    type,
+    se.fit = check_flag(se_fit, "se_fit")
+  )
   columns <- c(
-    list(.fitted = predicted$fit),
-    if (check_flag(se_fit, "se_fit")) list(.se.fit = predicted$se.fit),
+    if (se_fit) {
+      list(.fitted = predicted$fit, .se.fit = predicted$se.fit)
+    } else {
+      list(.fitted = predicted)
+    },
     if (is.null(newdata)) diagnostics(fit)
   )
   table[names(columns)] <- lapply(columns, unname)

@@ -9,6 +9,7 @@ Anova.qglm <- function(
   singular.ok = NULL,
   ...
 ) {
+  refuse_covariance(...names(), "cluster")
   type <- check_choice(as.character(type), "type", c("II", "III", "2", "3"))
   marginal <- type %in% c("III", "3")
   if (any(mod$aliased) && !(singular.ok %||% !marginal)) {

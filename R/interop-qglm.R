@@ -6,7 +6,8 @@
 #' [anova.qglm()] instead.
 #'
 #' * broom: see [tidy.qglm()].
-#' * sandwich: rows of zero weight do not count in `vcovHC()`.
+#' * sandwich: rows of zero weight do not count in `vcovHC()`. Under separation
+#'   only its HC0 to HC3 are defined: use [vcov.qglm()] for clusters.
 #' * lmtest: `coeftest()`, `coefci()` and `waldtest()` use t and F if the
 #'   dispersion is estimated.
 #' * emmeans: `vcov.` may also be a type, such as `"HC3"`.

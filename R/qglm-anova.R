@@ -37,6 +37,7 @@
 #' @export
 anova.qglm <- function(object, ..., dispersion = NULL, test = NULL) {
   if (...length() > 0L) {
+    refuse_covariance(...names())
     return(anova_between(unname(list(object, ...)), test, dispersion))
   }
   labels <- attr(fit_terms(object), "term.labels")
@@ -165,10 +166,17 @@ bind_columns <- function(chunk, other) {
   chunk
 }
 
+# Names are not enough: a variable may have been recoded between the fits.
 has_columns <- function(large, small) {
+  agree <- function(a, b) {
+    shared <- intersect(names(a), names(b))
+    identical(.subset(a, shared), .subset(b, shared))
+  }
   !is.null(small[["terms"]]) &&
     !is.null(large[["terms"]]) &&
-    all(names(small$coefficients) %in% names(large$coefficients))
+    all(names(small$coefficients) %in% names(large$coefficients)) &&
+    agree(small[["contrasts"]], large[["contrasts"]]) &&
+    agree(small[["model"]], large[["model"]])
 }
 
 same_offset <- function(a, b) {
@@ -230,12 +238,15 @@ same_variance <- function(fit, largest) {
   if (isTRUE(fit[["estimated_parameter"]])) {
     return(identical(fit$family$family, largest$family$family))
   }
+  if (identical(fit$family, largest$family)) {
+    return(TRUE)
+  }
   means <- fit_engine(largest)$constant[1L] * c(0.3, 0.7, 1)
   variances <- lapply(list(fit, largest), function(x) {
     probe(x$family$variance, means)
   })
   identical(williams_rho(fit$family), williams_rho(largest$family)) &&
-    isTRUE(all.equal(variances[[1L]], variances[[2L]], tolerance = 1e-12))
+    nearly_equal(variances[[1L]], variances[[2L]], 1e-12)
 }
 
 same_link <- function(a, b) identical(a$link, b$link)
@@ -249,10 +260,11 @@ same_rows <- function(a, b) {
     "highest",
     if (weighted) c("weight", "weighted_sum")
   )
-  counted <- function(fit, name) unname(fit[[name]][fit$prior.weights > 0])
-  same <- function(x, y) {
-    is.null(x) || is.null(y) || isTRUE(all.equal(x, y, tolerance = 1e-10))
+  counted <- function(fit, name) {
+    x <- bare(fit[[name]])
+    if (length(x) > fit$survey$rows) x[bare(fit$prior.weights) > 0] else x
   }
+  same <- function(x, y) is.null(x) || is.null(y) || nearly_equal(x, y, 1e-10)
   weights <- if (weighted) "prior.weights" else "trials"
   same(a$survey[totals], b$survey[totals]) &&
     same(counted(a, "y"), counted(b, "y")) &&

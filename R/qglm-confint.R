@@ -36,7 +36,8 @@ confint.qglm <- function(
   } else {
     match_columns(parm, estimates)
   }
-  covariance <- fit_covariance(object, vcov, cluster)
+  refuse_covariance(...names(), "type", "`vcov`")
+  covariance <- fit_covariance(object, vcov, cluster, name = "vcov")
   method <- method %||% if (covariance$type == "model") "profile" else "wald"
   if (identical(method, "Wald")) {
     method <- "wald"

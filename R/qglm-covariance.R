@@ -69,7 +69,9 @@ unmasked_covariance <- function(basis, covariance) {
 #'   has no residual, so these two take its variance from the model.
 #' * `"CR0"`, `"CR2"` and `"CR3"`: sandwiches that also allow any dependence
 #'   within clusters, with no correction for leverage, Bell and McCaffrey's, and
-#'   Mancl and DeRouen's. Tests use Satterthwaite's degrees of freedom.
+#'   Mancl and DeRouen's. Tests use Satterthwaite's degrees of freedom. `"CR2"`
+#'   is that of the weighted linear model of the last iteration, so it differs a
+#'   little from what clubSandwich gives for a `glm()` fit.
 #'
 #' Rows of zero weight and separated rows do not count, and coefficients that
 #' diverge have a covariance of `NA`.
@@ -105,6 +107,7 @@ vcov.qglm <- function(
   dispersion = NULL,
   ...
 ) {
+  refuse_covariance(...names(), "vcov", "`type`")
   covariance <- fit_covariance(object, type, cluster, dispersion)
   kept <- check_flag(complete, "complete") | !object$aliased
   coefficient_covariance(object, covariance$matrix)[kept, kept, drop = FALSE]
@@ -125,8 +128,27 @@ check_covariance_type <- function(type, name, has_cluster) {
   type
 }
 
+#' Refuse a choice of covariance that a method's dots would swallow
+#'
+#' @param given,refused Character: the names in the dots, and those to refuse.
+#' @param instead String: what to use.
+#' @noRd
+refuse_covariance <- function(
+  given,
+  refused = c("vcov", "cluster"),
+  instead = "`vcov` and `cluster` in qglm() or update()"
+) {
+  if (any(given %in% refused)) {
+    abort(
+      "bad_argument", "This method has no `", given[given %in% refused][1L],
+      "` argument. Choose the covariance by ", instead, "."
+    )
+  }
+}
+
 #' The covariance that a method's arguments ask for
 #'
+#' @param name String: what the method calls `type`.
 #' @return A list of its `type`, its `matrix` in the fit's basis, and the `df`
 #'   of tests: one number, or with `clusters` one per coefficient.
 #' @noRd
@@ -134,7 +156,8 @@ fit_covariance <- function(
   fit,
   type = NULL,
   cluster = NULL,
-  dispersion = NULL
+  dispersion = NULL,
+  name = "type"
 ) {
   own <- covariance_type(fit)
   if (is.null(type)) {
@@ -147,10 +170,13 @@ fit_covariance <- function(
     }
   } else {
     has_cluster <- !is.null(cluster %||% fit[["call"]][["cluster"]])
-    type <- check_covariance_type(type, "type", has_cluster)
+    type <- check_covariance_type(type, name, has_cluster)
   }
   if (!is.null(cluster) && !is_clustered(type)) {
-    abort("bad_argument", "`cluster` needs `type` \"CR0\", \"CR2\" or \"CR3\".")
+    abort(
+      "bad_argument",
+      "`cluster` needs `", name, "` \"CR0\", \"CR2\" or \"CR3\"."
+    )
   }
   if (type == "model") {
     return(model_covariance(fit, dispersion))

@@ -26,6 +26,7 @@
 #' step(fit, ~ wool * tension, trace = 0)
 #' @export
 drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
+  refuse_covariance(...names())
   labels <- attr(fit_terms(object), "term.labels")
   scope <- if (missing(scope)) {
     drop.scope(object)
@@ -66,6 +67,7 @@ drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
 #' @rdname drop1.qglm
 #' @export
 add1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
+  refuse_covariance(...names())
   if (!missing(scope)) {
     scope <- scope_labels(object, scope, function(upper) {
       add.scope(object, upper)

@@ -21,30 +21,33 @@
 #' head(cbind(hatvalues(fit), rstandard(fit), cooks.distance(fit)))
 #' @export
 influence.qglm <- function(model, do.coef = TRUE, ...) {
-  hat <- leverages(model)
-  residuals <- setNames(deviance_residuals(model), names(hat))
+  chunk <- fit_chunk(model, separated = FALSE)
+  hat <- leverages(model, chunk)
+  residuals <- deviance_residuals(model)
   deleted <- replace(residuals / (1 - hat), hat == 1, 0)
   total <- sum(residuals^2)
-  sigma <- suppressWarnings(sqrt(
-    (total - residuals * deleted) / (model$df.residual - 1)
-  ))
+  variances <- (total - residuals * deleted) / (model$df.residual - 1)
+  sigma <- sqrt(replace(variances, variances < 0, NaN))
+  report <- row_reporter(model)
   c(
-    list(hat = counted_only(model, hat, 0)),
+    list(hat = report(hat, 0)),
     if (check_flag(do.coef, "do.coef")) {
-      changes <- coefficient_changes(model, deleted)
-      list(coefficients = counted_only(model, changes, 0))
+      list(coefficients = report(coefficient_changes(model, chunk, deleted), 0))
     },
     list(
-      sigma = counted_only(model, sigma, sqrt(total / model$df.residual)),
-      dev.res = counted_only(model, residuals, NA),
-      pear.res = counted_only(model, pearson_residuals(model), NA)
+      sigma = report(sigma, sqrt(total / model$df.residual)),
+      dev.res = report(residuals, NA),
+      pear.res = report(bare(pearson_residuals(model)), NA)
     )
   )
 }
 
 #' @rdname influence.qglm
 #' @export
-hatvalues.qglm <- function(model, ...) counted_only(model, leverages(model), 0)
+hatvalues.qglm <- function(model, ...) {
+  hat <- leverages(model, fit_chunk(model, separated = FALSE))
+  row_reporter(model)(hat, 0)
+}
 
 #' @rdname influence.qglm
 #' @export
@@ -70,46 +73,59 @@ dfbetas.qglm <- function(model, infl = influence(model), ...) {
 }
 
 # A value for every stored row.
-leverages <- function(fit) {
-  chunk <- fit_chunk(fit, separated = FALSE)
-  chunk$working <- as.double(fit$weights)
+leverages <- function(fit, chunk) {
+  chunk$working <- bare(fit$weights)
   hat <- row_leverage(chunk, fit$core, in_use(chunk, "working"))
   hat[hat > full_leverage] <- 1
   if (!is.null(chunk$rows)) {
     hat <- replace(numeric(chunk$n), chunk$rows, hat)
   }
-  setNames(hat, chunk$row_names)
+  hat
 }
 
 #' The one-step change in the coefficients when each row is left out
 #'
 #' @param deleted Doubles: each residual over one minus its leverage.
 #' @noRd
-coefficient_changes <- function(fit, deleted) {
+coefficient_changes <- function(fit, chunk, deleted) {
   basis <- fit$core$basis
   per_coordinate <- t(core_to_coefficients(
     basis,
     inverse_information(fit$core)
   ))
-  chunk <- with_rows(fit_chunk(fit), NULL)
+  chunk <- with_rows(chunk, NULL)
   changes <- core_multiply(chunk, basis, per_coordinate, runtime()) *
-    (sqrt(fit$weights) * deleted)
+    (sqrt(bare(fit$weights)) * deleted)
   changes[, !is.finite(fit$coefficients)] <- NA
-  dimnames(changes) <- list(chunk$row_names, names(fit$coefficients))
-  changes[, !fit$aliased, drop = FALSE]
+  colnames(changes) <- names(fit$coefficients)
+  if (any(fit$aliased)) changes[, !fit$aliased, drop = FALSE] else changes
 }
 
-#' Drop rows of zero weight, and restore those that `na.exclude` took
+#' Name rows, drop those of zero weight, and restore those `na.exclude` took
 #'
-#' @param x Vector or matrix, with a value or a row per stored row.
-#' @param filler The value for restored rows.
+#' @return A function of `x`, a vector or matrix with a value or a row per
+#'   stored row, and of the `filler` for restored rows.
 #' @noRd
-counted_only <- function(fit, x, filler) {
-  if (fit$survey$rows == NROW(x) && !inherits(fit$na.action, "exclude")) {
-    return(x)
+row_reporter <- function(fit) {
+  weights <- bare(fit$prior.weights)
+  rows <- setNames(seq_along(weights), names(fit$fitted.values))
+  rows <- naresid(fit$na.action, rows)
+  if (fit$survey$rows < length(weights)) {
+    rows <- rows[!weights[rows] %in% 0]
   }
-  weights <- naresid(fit$na.action, fit$prior.weights)
-  x <- naresid(fit$na.action, x)
-  x[rep_len(is.na(weights), length(x))] <- filler
-  take_rows(x, is.na(weights) | weights > 0)
+  restored <- which(is.na(bare(rows)))
+  moved <- length(restored) > 0L || length(rows) != length(weights)
+  function(x, filler) {
+    if (moved) {
+      x <- take_rows(x, rows)
+    }
+    if (is.matrix(x)) {
+      x[restored, ] <- filler
+      rownames(x) <- names(rows)
+    } else {
+      x[restored] <- filler
+      names(x) <- names(rows)
+    }
+    x
+  }
 }

@@ -43,19 +43,19 @@ predict.qglm <- function(
   bounded <- check_choice(interval, "interval", c("none", "confidence")) !=
     "none"
   covariance <- if (check_flag(se.fit, "se.fit") || bounded) {
+    refuse_covariance(...names())
     fit_covariance(object, dispersion = dispersion)
   }
-  rows <- predicted_rows(
-    object,
-    newdata,
-    na.action,
-    !is.null(covariance) || type == "terms"
-  )
+  if (is.null(newdata) && is.null(covariance) && type != "terms") {
+    return(stored_prediction(object, type))
+  }
+  rows <- predicted_rows(object, newdata, na.action)
   result <- if (type == "terms") {
     if (bounded) {
       abort("unsupported", "Terms have no `interval`: use `se.fit`.")
     }
-    predict_terms(object, rows, covariance, terms)
+    centres <- term_centres(object)
+    predict_terms(object, rows, centres, covariance, terms)
   } else {
     predict_means(
       object,
@@ -66,20 +66,28 @@ predict.qglm <- function(
     )
   }
   result <- lapply(result, function(x) napredict(rows$na.action, x))
-  attr(result$fit, "constant") <- if (type == "terms") mean_predictor(object)
+  if (type == "terms") {
+    parts <- centres * object$coefficients
+    attr(result$fit, "constant") <- sum(parts[!object$aliased])
+  }
   if (!se.fit) {
     return(result$fit)
   }
   c(result, residual.scale = sqrt(dispersion %||% dispersion.qglm(object)))
 }
 
-# A list of `eta`, `row_names` and `na.action`; a chunk too if `with_design`.
-predicted_rows <- function(fit, newdata, na.action, with_design) {
+stored_prediction <- function(fit, type) {
+  need_rows(fit)
+  name <- if (type == "link") "linear.predictors" else "fitted.values"
+  napredict(fit[["na.action"]], fit[[name]])
+}
+
+# A chunk, with `eta`, `row_names` and `na.action`.
+predicted_rows <- function(fit, newdata, na.action) {
   if (is.null(newdata)) {
-    need_rows(fit)
-    rows <- if (with_design) with_rows(fit_chunk(fit), NULL) else list()
+    rows <- with_rows(fit_chunk(fit), NULL)
     rows[c("eta", "row_names", "na.action")] <- list(
-      as.double(fit$linear.predictors),
+      bare(fit$linear.predictors),
       names(fit$linear.predictors),
       fit$na.action
     )
@@ -148,9 +156,9 @@ mean_interval <- function(engine, eta, ends) {
 }
 
 # As in predict.lm(), terms are centred if there is an intercept.
-predict_terms <- function(fit, rows, covariance, wanted) {
+predict_terms <- function(fit, rows, centres, covariance, wanted) {
   labels <- attr(fit_terms(fit), "term.labels")
-  x <- sweep(dense_design(rows), 2L, term_centres(fit))
+  x <- dense_design(rows) - rep(centres, each = rows$n)
   by_term <- function(f) {
     values <- vapply(
       seq_along(labels),
@@ -177,9 +185,6 @@ predict_terms <- function(fit, rows, covariance, wanted) {
 }
 
 term_centres <- function(fit) {
-  attr(fit$terms, "intercept") * colMeans(model.matrix(fit))
-}
-
-mean_predictor <- function(fit) {
-  sum((term_centres(fit) * fit$coefficients)[!fit$aliased])
+  intercept <- attr(fit_terms(fit), "intercept")
+  intercept * unname(colMeans(dense_design(with_rows(fit_chunk(fit), NULL))))
 }

@@ -41,17 +41,18 @@ residuals.qglm <- function(
 }
 
 pearson_residuals <- function(fit) {
-  size <- sqrt(fit$weights) * abs(fit$residuals)
-  size[fit$weights == 0] <- 0
+  weights <- bare(fit$weights)
+  size <- sqrt(weights) * abs(fit$residuals)
+  size[weights == 0] <- 0
   size * sign(fit_response(fit) - fit$fitted.values)
 }
 
 # The fit's own predictor serves as the design, so no model frame is needed.
 predictor_chunk <- function(fit) {
-  eta <- as.double(fit$linear.predictors)
+  eta <- bare(fit$linear.predictors)
   chunk <- matrix_chunk(eta)
   chunk$y <- fit_response(fit)
-  chunk$weights <- as.double(fit$prior.weights)
+  chunk$weights <- bare(fit$prior.weights)
   if (fit$survey$rows < chunk$n || !is.null(fit$separation)) {
     chunk$rows <- which(chunk$weights > 0 & is.finite(eta))
   }
@@ -63,6 +64,9 @@ deviance_residuals <- function(fit) {
   core <- list(basis = one_column_basis, coordinates = 1)
   outputs <- c(FALSE, FALSE, FALSE, FALSE, TRUE)
   deviances <- fitted_rows(chunk, fit_engine(fit), core, outputs)$unit_deviance
-  size <- replace(numeric(chunk$n), used_rows(chunk), sqrt(pmax(deviances, 0)))
-  ifelse(size > 0 & chunk$y < fit$fitted.values, -size, size)
+  size <- sqrt(pmax.int(deviances, 0))
+  if (!is.null(chunk$rows)) {
+    size <- replace(numeric(chunk$n), chunk$rows, size)
+  }
+  size * (1 - 2 * (size > 0 & chunk$y < bare(fit$fitted.values)))
 }

@@ -145,7 +145,13 @@ with_clusters <- function(fit, cluster, action) {
     return(with_fit_source(fit, action))
   }
   if (inherits(cluster, "formula")) {
-    return(with_fit_source(fit, action, list(cluster = cluster)))
+    variable <- cluster_expression(cluster, environment(cluster))
+    stored <- .subset2(fit[["model"]], deparse1(variable))
+    if (is.null(stored)) {
+      variable <- resolve_cluster(variable, environment(cluster), fit)
+      return(with_fit_source(fit, action, list(cluster = variable)))
+    }
+    cluster <- stored
   }
   chunk <- fit_chunk(fit)
   omitted <- fit$na.action
@@ -153,6 +159,19 @@ with_clusters <- function(fit, cluster, action) {
     cluster <- cluster[-omitted]
   }
   action(with_cluster(chunk, list(`(cluster)` = cluster)))
+}
+
+# What the data lack belongs to the environment of the formula that names it,
+# which need not be that of the model's formula.
+resolve_cluster <- function(variable, env, fit) {
+  if (!is.null(fit[["parts"]]) || identical(env, environment(fit$terms))) {
+    return(variable)
+  }
+  rethrow(
+    eval(variable, stored_model(fit)$data, env),
+    "bad_data",
+    "`cluster` cannot be read"
+  )
 }
 
 cluster_sandwich <- function(model, source, type) {

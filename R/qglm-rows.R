@@ -12,16 +12,13 @@ fit_engine <- function(fit) {
 #' @noRd
 fit_chunk <- function(fit, separated = TRUE) {
   need_rows(fit)
-  chunk <- fit[["design"]]
-  if (is.null(chunk)) {
-    frame <- model.frame(fit)
-    chunk <- with_cluster(design_chunk(fit$terms, frame, fit$contrasts), frame)
-  }
+  chunk <- fit[["design"]] %||% fit_design(fit)
   chunk$y <- fit_response(fit)
+  fit <- unclass(fit)
   # Passes are quicker without weights.
   survey <- fit$survey
   if (survey$least_weight != 1 || survey$weight != chunk$n) {
-    chunk$weights <- as.double(fit$prior.weights)
+    chunk$weights <- bare(fit$prior.weights)
   }
   if (!is.null(fit[["offset"]])) {
     chunk$offset <- as.double(fit[["offset"]])
@@ -39,9 +36,29 @@ fit_chunk <- function(fit, separated = TRUE) {
   chunk
 }
 
+# Coding a small frame costs more than most methods' own work, and they are
+# called in runs, so the last one is remembered.
+last_design <- new.env(parent = emptyenv())
+
+fit_design <- function(fit) {
+  frame <- model.frame(fit)
+  # Without the formula's environment, which may be large.
+  layout <- attributes(fit$terms)[c("factors", "intercept")]
+  key <- list(.subset(frame, TRUE), layout, fit$contrasts)
+  if (identical(key, last_design$entry$key)) {
+    return(last_design$entry$chunk)
+  }
+  chunk <- with_cluster(design_chunk(fit$terms, frame, fit$contrasts), frame)
+  last_design$entry <- if (chunk$n <= 2000L) list(key = key, chunk = chunk)
+  chunk
+}
+
+# Unlike unname() and as.double(), this does not copy the names first.
+bare <- function(x) c(x, use.names = FALSE)
+
 fit_response <- function(fit) {
   if (!is.null(fit[["y"]])) {
-    return(as.double(fit[["y"]]))
+    return(as.double(bare(fit[["y"]])))
   }
   frame_chunk(model.frame(fit), family_engine(fit$family), fit$contrasts)$y
 }
@@ -53,11 +70,18 @@ model.frame.qglm <- function(formula, ...) {
     return(formula[["model"]])
   }
   frame <- build_frame(stored_model(formula, changes))
-  if (length(changes) == 0L && nrow(frame) != length(formula$fitted.values)) {
-    abort(
-      "bad_data",
-      "The data have changed since the fit, which has `model = FALSE`."
-    )
+  if (length(changes) == 0L) check_same_frame(frame, formula) else frame
+}
+
+# The rows must be in the fit's order too, since it has values for each.
+check_same_frame <- function(frame, fit) {
+  chunk <- frame_chunk(frame, family_engine(fit$family), fit$contrasts)
+  check_same_rows(chunk, fit, list())
+  eta <- limit_predictor(with_rows(chunk, NULL), fit$core, fit$separation)
+  own <- bare(fit$linear.predictors)
+  finite <- is.finite(own)
+  if (chunk$n != length(own) || !nearly_equal(eta[finite], own[finite], 1e-8)) {
+    abort_changed_data()
   }
   frame
 }

@@ -84,6 +84,9 @@ selection_criterion <- function(fit, problem, models, selection) {
 
 #' @export
 extractAIC.qglm <- function(fit, scale = 0, k = 2, ...) {
+  if (check_number(scale, "scale", 0) == 0 && !is.na(fit$aic)) {
+    return(c(fit$rank, fit$aic + (check_number(k, "k", 0) - 2) * fit$rank))
+  }
   selection <- plan_selection(fit, scale, "none", k)
   selection$reference <- selection$reference %||% fit
   criterion <- with_fit_source(fit, function(source) {

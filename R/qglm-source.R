@@ -100,13 +100,33 @@ check_same_rows <- function(source, fit, changes) {
     )
   }
   totals <- c("rows", "weight", "weighted_sum")
-  same <- all.equal(source$survey[totals], fit$survey[totals], 1e-10)
+  same <- nearly_equal(source$survey[totals], fit$survey[totals], 1e-10)
   same_columns <- !is.null(changes$formula) ||
     identical(source$names, names(fit$coefficients))
-  if (!isTRUE(same) || !same_columns) {
-    abort("bad_data", "The data have changed since the fit.")
+  if (!same || !same_columns) {
+    abort_changed_data()
+  }
+  if (is.null(changes$formula) && !has_fitted_values(source, fit)) {
+    abort_changed_data()
   }
   source
+}
+
+# Whether the fit's coefficients leave its own residuals, in any order.
+has_fitted_values <- function(source, fit) {
+  source <- unseparated(source, fit)
+  found <- fitted_rows(source, fit_engine(fit), fit$core, only_totals)$pearson
+  # An exact fit's residuals are only rounding.
+  allowed <- sum(1e-8 * fit$pearson, 1e-14 * fit$null.deviance, na.rm = TRUE)
+  identical(found, fit$pearson) || isTRUE(abs(found - fit$pearson) <= allowed)
+}
+
+nearly_equal <- function(x, y, tolerance) {
+  identical(x, y) || isTRUE(all.equal(x, y, tolerance = tolerance))
+}
+
+abort_changed_data <- function() {
+  abort("bad_data", "The data have changed since the fit.")
 }
 
 need_rows <- function(fit) {

@@ -23,7 +23,10 @@ summary.qglm <- function(
   ...
 ) {
   estimated <- is.null(dispersion) && estimates_dispersion(object)
-  covariance <- fit_covariance(object, vcov, cluster, dispersion)
+  refuse_covariance(...names(), "type", "`vcov`")
+  covariance <- fit_covariance(object, vcov, cluster, dispersion, "vcov")
+  # `$` is quicker without its method.
+  object <- unclass(object)
   kept <- !object$aliased
   of_coefficients <- function(x) {
     coefficient_covariance(object, x)[kept, kept, drop = FALSE]
@@ -36,7 +39,7 @@ summary.qglm <- function(
     "null.deviance", "df.null", "iter", "na.action"
   )
   result <- c(
-    unclass(object)[intersect(copied, names(object))],
+    object[copied[copied %in% names(object)]],
     list(
       coefficients = wald_table(object$coefficients[kept], errors, df),
       aliased = setNames(object$aliased, names(object$coefficients)),

@@ -12,7 +12,8 @@ covariance, methods give them the answers of \code{\link[=summary.qglm]{summary.
 \details{
 \itemize{
 \item broom: see \code{\link[=tidy.qglm]{tidy.qglm()}}.
-\item sandwich: rows of zero weight do not count in \code{vcovHC()}.
+\item sandwich: rows of zero weight do not count in \code{vcovHC()}. Under separation
+only its HC0 to HC3 are defined: use \code{\link[=vcov.qglm]{vcov.qglm()}} for clusters.
 \item lmtest: \code{coeftest()}, \code{coefci()} and \code{waldtest()} use t and F if the
 dispersion is estimated.
 \item emmeans: \code{vcov.} may also be a type, such as \code{"HC3"}.

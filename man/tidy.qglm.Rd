@@ -12,6 +12,7 @@
   conf.level = 0.95,
   exponentiate = FALSE,
   vcov = NULL,
+  cluster = NULL,
   ...
 )
 
@@ -36,6 +37,9 @@ exponentiate estimates and intervals, and to add standard errors.}
 \item{conf.level}{Number: the confidence level.}
 
 \item{vcov}{String: another type of covariance, or \code{NULL}.}
+
+\item{cluster}{A formula such as \code{~ id}, or a vector with a value per row.
+\code{NULL} means the fit's own. A cluster must not span \code{\link[=data_parts]{data_parts()}}.}
 
 \item{...}{For \code{tidy()}, the \code{method} of \code{\link[=confint.qglm]{confint.qglm()}}.}
 

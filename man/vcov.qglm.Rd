@@ -47,7 +47,9 @@ by \eqn{1-h} or its square, \eqn{h} being the leverage. A row of leverage 1
 has no residual, so these two take its variance from the model.
 \item \code{"CR0"}, \code{"CR2"} and \code{"CR3"}: sandwiches that also allow any dependence
 within clusters, with no correction for leverage, Bell and McCaffrey's, and
-Mancl and DeRouen's. Tests use Satterthwaite's degrees of freedom.
+Mancl and DeRouen's. Tests use Satterthwaite's degrees of freedom. \code{"CR2"}
+is that of the weighted linear model of the last iteration, so it differs a
+little from what clubSandwich gives for a \code{glm()} fit.
 }
 
 Rows of zero weight and separated rows do not count, and coefficients that
