@@ -9,7 +9,7 @@ bread.qglm <- function(x, ...) {
 #' @exportS3Method sandwich::estfun qglm
 estfun.qglm <- function(x, ...) {
   design <- model.matrix(x)[, !x$aliased, drop = FALSE]
-  naresid(x$na.action, row_scores(x) / score_scale(x) * design)
+  restore_rows(x, row_scores(x) / score_scale(x) * design)
 }
 
 row_scores <- function(fit) {

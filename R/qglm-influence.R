@@ -109,7 +109,7 @@ coefficient_changes <- function(fit, chunk, deleted) {
 row_reporter <- function(fit) {
   weights <- bare(fit$prior.weights)
   rows <- setNames(seq_along(weights), names(fit$fitted.values))
-  rows <- naresid(fit$na.action, rows)
+  rows <- restore_rows(fit, rows)
   if (fit$survey$rows < length(weights)) {
     rows <- rows[!weights[rows] %in% 0]
   }

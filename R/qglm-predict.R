@@ -65,7 +65,13 @@ predict.qglm <- function(
       if (bounded) level
     )
   }
-  result <- lapply(result, function(x) napredict(rows$na.action, x))
+  result <- lapply(result, function(x) {
+    if (is.null(newdata)) {
+      restore_rows(object, x, napredict)
+    } else {
+      napredict(rows$na.action, x)
+    }
+  })
   if (type == "terms") {
     parts <- centres * object$coefficients
     attr(result$fit, "constant") <- sum(parts[!object$aliased])
@@ -79,18 +85,14 @@ predict.qglm <- function(
 stored_prediction <- function(fit, type) {
   need_rows(fit)
   name <- if (type == "link") "linear.predictors" else "fitted.values"
-  napredict(fit[["na.action"]], fit[[name]])
+  restore_rows(fit, fit[[name]], napredict)
 }
 
-# A chunk, with `eta`, `row_names` and `na.action`.
+# A chunk, with its linear predictor `eta`.
 predicted_rows <- function(fit, newdata, na.action) {
   if (is.null(newdata)) {
     rows <- with_rows(fit_chunk(fit), NULL)
-    rows[c("eta", "row_names", "na.action")] <- list(
-      bare(fit$linear.predictors),
-      names(fit$linear.predictors),
-      fit$na.action
-    )
+    rows$eta <- bare(fit$linear.predictors)
     return(rows)
   }
   rows <- new_data_chunk(fit, newdata, na.action)

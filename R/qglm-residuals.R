@@ -32,7 +32,7 @@ residuals.qglm <- function(
     object$residuals
   )
   names(residuals) <- names(object$fitted.values)
-  residuals <- naresid(object$na.action, residuals)
+  residuals <- restore_rows(object, residuals)
   if (type == "partial") {
     residuals + predict(object, type = "terms")
   } else {

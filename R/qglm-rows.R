@@ -150,12 +150,36 @@ orthogonal_effects <- function(fit) {
 #' @export
 fitted.qglm <- function(object, ...) {
   need_rows(object)
-  napredict(object$na.action, object$fitted.values)
+  restore_rows(object, object$fitted.values, napredict)
 }
 
 #' @export
 weights.qglm <- function(object, type = c("prior", "working"), ...) {
   need_rows(object)
   prior <- check_choice(type, "type", c("prior", "working")) == "prior"
-  naresid(object$na.action, if (prior) object$prior.weights else object$weights)
+  restore_rows(object, if (prior) object$prior.weights else object$weights)
+}
+
+#' Give NA to the rows that `na.exclude` took
+#'
+#' `naresid()` would spend most of its time turning row numbers into strings,
+#' which this leaves until they are read.
+#'
+#' @param x Vector or matrix, with a value or a row per stored row.
+#' @param generic `naresid` or `napredict`.
+#' @noRd
+restore_rows <- function(fit, x, generic = naresid) {
+  omitted <- fit[["na.action"]]
+  numbers <- if (inherits(omitted, "exclude")) attr(fit[["model"]], "row.names")
+  if (!is.integer(numbers)) {
+    return(generic(omitted, x))
+  }
+  rows <- rep(NA_integer_, length(numbers) + length(omitted))
+  rows[-omitted] <- seq_along(numbers)
+  labels <- replace(numbers[rows], omitted, as.integer(names(omitted)))
+  if (is.matrix(x)) {
+    `rownames<-`(x[rows, , drop = FALSE], as.character(labels))
+  } else {
+    setNames(bare(x)[rows], as.character(labels))
+  }
 }

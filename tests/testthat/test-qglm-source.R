@@ -115,3 +115,17 @@ test_that("extractAIC() is glm()'s where there is a likelihood", {
     )
   }
 })
+
+test_that("excluded rows come back under their own names", {
+  rows <- overdispersed_rows()[120:21, ]
+  rows$x[c(1, 50, 100)] <- NA
+  lettered <- `row.names<-`(rows, paste0("plot", 1:100))
+  for (data in list(rows, lettered)) {
+    fit <- qglm(y ~ x + g, poisson, data, na.action = na.exclude)
+    peer <- glm(y ~ x + g, poisson, data, na.action = na.exclude)
+    terms <- function(fit) predict(fit, type = "terms")[, c("x", "g")]
+    for (method in c(fitted, residuals, weights, predict, hatvalues, terms)) {
+      expect_equal(method(fit), method(peer), tolerance = 1e-4)
+    }
+  }
+})
