@@ -15,6 +15,7 @@ most_candidates <- 1e8
 #' @param terms A terms object, or NULL.
 #' @noRd
 candidate_block <- function(x, null, impute, terms = NULL) {
+  labels <- row_labels(x)
   if (is.null(dim(x)) && (is.factor(x) || is.character(x))) {
     x <- list2DF(list(V = x))
   }
@@ -30,10 +31,24 @@ candidate_block <- function(x, null, impute, terms = NULL) {
     )
   }
   block$rows <- candidate_rows(block$n, null)
-  if (!is.data.frame(x) || .row_names_info(x) > 0L) {
-    check_row_order(rownames(x), block$rows, null)
+  for (own in labels) {
+    check_row_order(own, block$rows, null)
   }
   c(block, list(impute = impute, part = 1L))
+}
+
+# Each set of row names in `x`. A data frame's columns may have their own.
+row_labels <- function(x) {
+  if (!is.data.frame(x)) {
+    return(list(if (is.null(dim(x))) names(x) else rownames(x)))
+  }
+  columns <- .subset(x, seq_along(x))
+  shaped <- lengths(lapply(columns, dim)) > 0L
+  unique(c(
+    list(if (.row_names_info(x) > 0L) rownames(x)),
+    lapply(columns[shaped], rownames),
+    lapply(columns[!shaped], names)
+  ))
 }
 
 check_row_order <- function(labels, rows, null) {
@@ -41,10 +56,14 @@ check_row_order <- function(labels, rows, null) {
     return()
   }
   wanted <- null$row_names[null$rows]
-  if (
-    any(labels[rows %||% TRUE] != wanted, na.rm = TRUE) &&
-      all(wanted %in% labels)
-  ) {
+  moved <- labels[rows %||% TRUE]
+  moved <- moved[which(moved != wanted)]
+  if (length(moved) == 0L) {
+    return()
+  }
+  # Two sets of row numbers may overlap by chance, but names do not.
+  shared <- moved[moved %in% wanted]
+  if (any(grepl("[^0-9.]", shared)) || all(wanted %in% labels)) {
     abort(
       "bad_data", "`candidates` has the row names of `null` in another order. ",
       "Put the rows in the same order, or remove the names."
@@ -63,7 +82,7 @@ as_candidate <- function(x, name) {
   if (!typeof(x) %in% numbers || length(dim(x)) > 2L) {
     abort(
       "bad_argument", "`", name, "` must hold numbers or a factor, not ",
-      describe(x), "."
+      if (is.matrix(x)) paste("a", typeof(x), "matrix") else describe(x), "."
     )
   }
   if (length(dim(x)) == 2L) {
@@ -75,59 +94,86 @@ as_candidate <- function(x, name) {
 frame_block <- function(frame, terms) {
   variables <- .subset(frame, seq_along(frame))
   labels <- names(frame)
-  columns <- as.list(labels)
+  suffixes <- rep(list(""), length(labels))
   plain <- lengths(lapply(variables, attributes)) == 0L &
-    vapply(variables, is.numeric, NA)
+    (vapply(variables, is.numeric, NA) | vapply(variables, is.logical, NA))
   for (k in which(!plain)) {
-    x <- variables[[k]] <- as_candidate(variables[[k]], labels[k])
-    columns[[k]] <- if (is.factor(x)) {
-      code_factor(x, labels[k], FALSE)$names[seq_len(nlevels(x))]
-    } else {
-      code_numeric(x, labels[k])$names[seq_len(NCOL(x))]
+    x <- variables[[k]]
+    if (!uses_every_level(x)) {
+      x <- variables[[k]] <- as_candidate(x, labels[k])
+    }
+    if (is.factor(x)) {
+      suffixes[[k]] <- attr(x, "levels")
+    } else if (NCOL(x) != 1L) {
+      suffixes[[k]] <- colnames(x) %||% seq_len(ncol(x))
     }
   }
+  widths <- lengths(suffixes)
+  names <- paste0(rep(labels, widths), unlist(suffixes))
   members <- as.list(seq_along(variables))
   if (!is.null(terms)) {
-    pattern <- attr(terms, "factors")
-    members <- lapply(seq_along(attr(terms, "term.labels")), function(k) {
-      which(pattern[, k] > 0L, useNames = FALSE)
-    })
-    columns <- product_names(members, columns)
+    cells <- which(attr(terms, "factors") > 0L) - 1L
+    count <- length(labels)
+    members <- unname(split(cells %% count + 1L, cells %/% count))
+    names <- product_names(members, names, widths)
   }
   list(
     variables = variables,
     terms = members,
-    names = as.character(unlist(columns)),
+    names = names,
     n = .row_names_info(frame, 2L)
   )
 }
 
-product_names <- function(members, columns) {
-  widths <- lengths(columns)
-  count <- sum(vapply(members, function(k) prod(widths[k]), 0))
-  if (count > most_candidates) {
+# Such a factor is spared factor(), which costs far more than its scan.
+uses_every_level <- function(x) {
+  levels <- attr(x, "levels")
+  is.factor(x) &&
+    is.null(attr(x, "dim")) &&
+    !anyNA(levels) &&
+    all(tabulate(x, length(levels)) > 0L)
+}
+
+#' The names of all the terms' columns, with each first variable moving fastest
+#'
+#' @param members List: for each term, the numbers of its variables.
+#' @param names Character: the names of all the variables' columns.
+#' @param widths Integer: how many columns each variable has.
+#' @noRd
+product_names <- function(members, names, widths) {
+  sizes <- vapply(members, function(k) prod(widths[k]), 0)
+  if (sum(sizes) > most_candidates) {
     abort(
-      "too_large", "`candidates` describes ", count_of(count, "column"),
+      "too_large", "`candidates` describes ", count_of(sum(sizes), "column"),
       ", and the limit for a formula is ", count_of(most_candidates, "column"),
       "."
     )
   }
-  cross <- function(a, b) {
-    paste(a, rep(b, each = length(a)), sep = ":", recycle0 = TRUE)
+  orders <- lengths(members)
+  term <- rep(seq_along(members), sizes)
+  rest <- sequence(sizes) - 1L
+  products <- character(length(term))
+  for (j in seq_len(max(0L, orders))) {
+    at <- which(orders[term] >= j)
+    k <- unlist(members)[(cumsum(orders) - orders)[term[at]] + j]
+    own <- names[(cumsum(widths) - widths)[k] + rest[at] %% widths[k] + 1L]
+    products[at] <- if (j == 1L) own else paste(products[at], own, sep = ":")
+    rest[at] <- rest[at] %/% widths[k]
   }
-  lapply(members, function(k) Reduce(cross, columns[k]))
+  products
 }
 
 #' The block of a one-sided formula
 #'
 #' @param fit The null fit, whose response `.` leaves out.
+#' @param env Environment in which the test was called.
 #' @noRd
-formula_block <- function(formula, data, fit, null, impute) {
+formula_block <- function(formula, data, fit, null, impute, env) {
   if (length(formula) != 2L) {
     abort("bad_argument", "`candidates` must have nothing left of its `~`.")
   }
   looked_up <- is.null(data)
-  data <- data %||% fit_data(fit)
+  data <- data %||% fit_data(fit, env)
   others <- if (is.list(data)) {
     .subset(data, !names(data) %in% all.vars(fit[["terms"]][[2L]]))
   }

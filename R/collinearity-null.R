@@ -10,7 +10,7 @@
 #   layouts       the ways in which candidates' rows may line up with those
 
 #' @param fit A fitted model, of any class.
-#' @param data The data of the fit, or NULL to look them up.
+#' @param data The data of the fit, evaluated only if it has a `subset`.
 #' @return The list above, and in `model` what the laws of the errors need.
 #' @noRd
 collinearity_null <- function(fit, data = NULL) {
@@ -164,11 +164,7 @@ row_layouts <- function(fit, chunk, data) {
   }
   # A fit outlives its data, and then only the other layouts can be offered.
   labels <- tryCatch(
-    row.names(model.frame(
-      fit$terms,
-      data %||% fit_data(fit),
-      na.action = NULL
-    )),
+    row.names(model.frame(fit$terms, data, na.action = NULL)),
     error = function(e) NULL
   )
   kept <- match(chunk$row_names, labels)
@@ -178,15 +174,42 @@ row_layouts <- function(fit, chunk, data) {
   c(if (!anyNA(kept)) list(list(n = length(labels), kept = kept)), layouts)
 }
 
-fit_data <- function(fit) {
+#' @param env Environment in which the test was called.
+#' @noRd
+fit_data <- function(fit, env) {
   if (is.data.frame(fit[["data"]])) {
     return(fit[["data"]])
   }
+  name <- fit[["call"]][["data"]]
+  home <- environment(fit[["terms"]])
+  if (is.name(name) && may_be_fitted_elsewhere(fit)) {
+    found <- lapply(c(home, env), get0, x = as.character(name), mode = "list")
+    found <- found[lengths(found) > 0L]
+    if (length(found) == 2L && !identical(found[[1L]], found[[2L]])) {
+      abort(
+        "bad_argument", "Pass `data`, since `null` may have been fitted to ",
+        "either of two objects called `", as.character(name), "`."
+      )
+    }
+    if (length(found) > 0L) {
+      return(found[[1L]])
+    }
+  }
   rethrow(
-    eval(fit[["call"]][["data"]], environment(fit[["terms"]])),
+    eval(name, home),
     "bad_argument",
     "Pass `data`, since that of `null` cannot be found"
   )
+}
+
+# lm() keeps no data, and its formula's environment is sure to have them only if
+# the formula was written in the call.
+may_be_fitted_elsewhere <- function(fit) {
+  formula <- fit[["call"]][["formula"]]
+  written <- is.call(formula) &&
+    !is.object(formula) &&
+    identical(formula[[1L]], quote(`~`))
+  !written && !inherits(fit, "qglm")
 }
 
 #' Fit a null model that is given as a formula

@@ -11,17 +11,17 @@
 #' @section Calibrations:
 #' * `"saddlepoint"`, the default, finds each candidate's p-value from the tails
 #'   of its own score, and multiplies the smallest by the number of candidates.
-#'   The errors are binomial, Poisson or negative binomial if the response is a
-#'   count, and are otherwise drawn from the residuals. Overdispersion and a
-#'   wrong variance function are allowed for. Scores within two standard
-#'   deviations of zero get normal p-values. It is conservative when candidates
-#'   are strongly correlated.
+#'   The errors are binomial, Poisson or negative binomial for whole counts in a
+#'   binomial or Poisson family, quasi or not, and are otherwise drawn from the
+#'   residuals. Overdispersion and a wrong variance function are allowed for.
+#'   Scores within two standard deviations of zero get normal p-values. It is
+#'   conservative when candidates are strongly correlated.
 #' * `"bootstrap"` draws responses from the null fit, and `"signflip"` gives the
 #'   residuals random signs. Both gain power from correlated candidates. The
 #'   bootstrap needs the family to be right, and a distribution to draw from:
-#'   whole counts, or a Gaussian, gamma or inverse Gaussian family. Sign flips
-#'   need errors that are not very skewed, and cost one bootstrap more for each
-#'   column of the null model.
+#'   counts as above, or a Gaussian, gamma or inverse Gaussian family. Sign
+#'   flips need errors that are not very skewed, and cost one bootstrap more for
+#'   each column of the null model.
 #' * `"beta"` is Bonferroni's rule on the t test, and `"gaussian"` is the exact
 #'   law of \eqn{T}, both for Gaussian errors of equal variance.
 #' * `"chisq"` is Bonferroni's rule on \eqn{\chi^2_1}, and `"asymptotic"` is its
@@ -46,9 +46,16 @@
 #' an error. Rows of zero weight, and rows that the null model separates, are
 #' left out.
 #'
-#' The rows must be independent, so a fit with a `cluster` is an error. The
-#' default follows a variance that changes with the fitted mean, the weights or
-#' the null model's columns. If it changes with a candidate, use `"signflip"`.
+#' @section Assumptions:
+#' The rows must be independent, so a fit with a `cluster` is an error.
+#'
+#' The default lets the variance change with the fitted mean, the weights and
+#' the null model's columns, but **not with a candidate**. A candidate that
+#' raises the response's variance and leaves its mean alone is reported too
+#' often, as it is by the t test. If that may happen, confirm the finding with
+#' `"signflip"`, which lets every row have its own variance but has little power
+#' for rare candidates. Binary responses are not affected, since their mean
+#' fixes their variance.
 #'
 #' The weights of a binomial null are read as trials. If they are frequencies of
 #' identical rows, the default takes the repeats for overdispersion and loses
@@ -84,6 +91,7 @@
 #'     the `relative_error`, the p-value's standard error over the p-value.
 #'
 #'   Pass it to [hmp_test()] or [hmp_search()] to test groups of candidates.
+#'   They count every copy of a candidate, so that no group loses a member.
 #' @references Besag, J. and Clifford, P. (1991). Sequential Monte Carlo
 #'   p-values. *Biometrika* 78, 301-304.
 #'
@@ -127,8 +135,7 @@ collinearity_test <- function(
     early_stop
   )
   label <- paste(
-    argument_label(substitute(candidates)),
-    "given",
+    argument_label(substitute(candidates)), "given",
     argument_label(substitute(null))
   )
   data <- if (!missing(data)) data
@@ -138,15 +145,16 @@ collinearity_test <- function(
       "memory. `candidates` may be in parts."
     )
   }
+  env <- parent.frame()
   if (inherits(null, "formula")) {
     call <- match.call(expand.dots = FALSE)
-    null <- fit_null_formula(null, data, call, parent.frame())
+    null <- fit_null_formula(null, data, call, env)
   } else {
     check_no_dots(...)
   }
-  model <- collinearity_null(null, data)
+  model <- collinearity_null(null, data %||% fit_data(null, env))
   if (inherits(candidates, "formula")) {
-    candidates <- formula_block(candidates, data, null, model, impute)
+    candidates <- formula_block(candidates, data, null, model, impute, env)
   } else if (!inherits(candidates, "data_parts")) {
     candidates <- candidate_block(candidates, model, impute)
   }
@@ -231,9 +239,7 @@ new_collinearity_test <- function(scan, null, settings) {
       ),
     parameter = c(candidates = length(squares)),
     method = paste0(
-      "Collinearity test, ",
-      settings$calibration,
-      " calibration"
+      "Collinearity test, ", settings$calibration, " calibration"
     ),
     alternative = "some candidate belongs in the model",
     calibration = settings$calibration,

@@ -58,6 +58,7 @@ the \code{relative_error}, the p-value's standard error over the p-value.
 }
 
 Pass it to \code{\link[=hmp_test]{hmp_test()}} or \code{\link[=hmp_search]{hmp_search()}} to test groups of candidates.
+They count every copy of a candidate, so that no group loses a member.
 }
 \description{
 Tests whether any of many candidates belongs in a fitted model. There may be
@@ -74,17 +75,17 @@ those residuals. The test statistic is \eqn{T = \max n R^2}.
 \itemize{
 \item \code{"saddlepoint"}, the default, finds each candidate's p-value from the tails
 of its own score, and multiplies the smallest by the number of candidates.
-The errors are binomial, Poisson or negative binomial if the response is a
-count, and are otherwise drawn from the residuals. Overdispersion and a
-wrong variance function are allowed for. Scores within two standard
-deviations of zero get normal p-values. It is conservative when candidates
-are strongly correlated.
+The errors are binomial, Poisson or negative binomial for whole counts in a
+binomial or Poisson family, quasi or not, and are otherwise drawn from the
+residuals. Overdispersion and a wrong variance function are allowed for.
+Scores within two standard deviations of zero get normal p-values. It is
+conservative when candidates are strongly correlated.
 \item \code{"bootstrap"} draws responses from the null fit, and \code{"signflip"} gives the
 residuals random signs. Both gain power from correlated candidates. The
 bootstrap needs the family to be right, and a distribution to draw from:
-whole counts, or a Gaussian, gamma or inverse Gaussian family. Sign flips
-need errors that are not very skewed, and cost one bootstrap more for each
-column of the null model.
+counts as above, or a Gaussian, gamma or inverse Gaussian family. Sign
+flips need errors that are not very skewed, and cost one bootstrap more for
+each column of the null model.
 \item \code{"beta"} is Bonferroni's rule on the t test, and \code{"gaussian"} is the exact
 law of \eqn{T}, both for Gaussian errors of equal variance.
 \item \code{"chisq"} is Bonferroni's rule on \eqn{\chi^2_1}, and \code{"asymptotic"} is its
@@ -111,10 +112,19 @@ those of its data, in which case the rows that \code{subset} and \code{na.action
 dropped are dropped from them too. The fit's row names in another order are
 an error. Rows of zero weight, and rows that the null model separates, are
 left out.
+}
 
-The rows must be independent, so a fit with a \code{cluster} is an error. The
-default follows a variance that changes with the fitted mean, the weights or
-the null model's columns. If it changes with a candidate, use \code{"signflip"}.
+\section{Assumptions}{
+
+The rows must be independent, so a fit with a \code{cluster} is an error.
+
+The default lets the variance change with the fitted mean, the weights and
+the null model's columns, but \strong{not with a candidate}. A candidate that
+raises the response's variance and leaves its mean alone is reported too
+often, as it is by the t test. If that may happen, confirm the finding with
+\code{"signflip"}, which lets every row have its own variance but has little power
+for rare candidates. Binary responses are not affected, since their mean
+fixes their variance.
 
 The weights of a binomial null are read as trials. If they are frequencies of
 identical rows, the default takes the repeats for overdispersion and loses

@@ -14,7 +14,8 @@ carriers <- function(most) {
   }
 }
 
-# `response` takes the linear predictor and the null model's covariates.
+# `response` takes the linear predictor and a matrix of the null model's
+# covariates, followed by the first candidate.
 # `effect` is the first candidate's coefficient when power is measured.
 setting <- function(
   family,
@@ -159,6 +160,14 @@ settings <- list(
     100,
     covariates = 8,
     candidates = NULL
+  ),
+  # This breaks an assumption of the default.
+  "spread that follows a candidate" = setting(
+    gaussian(),
+    function(eta, x) eta + exp(x[, 3] / 2) * rnorm(200),
+    0.5,
+    p = 10,
+    candidates = normal
   )
 )
 
@@ -172,7 +181,10 @@ tester <- function(setting, calibrations, effect = 0, statistic = "max") {
       design <<- setting$design()
     }
     calls <<- calls + 1
-    y <- setting$response(design$eta + effect * design$first, design$x)
+    y <- setting$response(
+      design$eta + effect * design$first,
+      cbind(design$x, design$first)
+    )
     fit <- suppressWarnings(qglm_fit(
       cbind(1, design$x),
       y,
