@@ -33,8 +33,8 @@ sparse_design <- function(link) {
 distance_from_root <- function(beta, data, cell, working) {
   x <- model.matrix(~ g + x + time, data)
   wave <- match(data$time, sort(unique(data$time)))
-  equations <- function(beta) {
-    eta <- drop(x %*% beta)
+  fitted_eta <- drop(x %*% beta)
+  equations <- function(x, eta) {
     tails <- link_tails(eta, cell$link)
     Reduce(
       `+`,
@@ -65,18 +65,11 @@ distance_from_root <- function(beta, data, cell, working) {
       })
     )
   }
-  at <- equations(beta)
-  penalty <- vapply(
-    1:4,
-    function(j) {
-      step <- 1e-5 * (1:4 == j)
-      log(
-        det(equations(beta + step)[, 1:4]) / det(equations(beta - step)[, 1:4])
-      ) /
-        2e-5
-    },
-    0
-  )
+  # Differences lose their digits unless the information is near the identity.
+  x <- x %*% solve(chol(equations(x, fitted_eta)[, 1:4]))
+  at <- equations(x, fitted_eta)
+  log_det <- function(shift) log(det(equations(x, fitted_eta + shift)[, 1:4]))
+  penalty <- apply(1e-6 * x, 2, function(h) log_det(h) - log_det(-h)) / 2e-6
   score <- at[, 5] + cell$delta * penalty
   sqrt(sum(score * solve(at[, 1:4], score)))
 }
