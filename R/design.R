@@ -23,8 +23,7 @@ design_chunk <- function(terms, frame, contrasts = NULL) {
   }
   plain <- vapply(variables, function(x) is.numeric(x) && !is.object(x), NA)
   for (k in which(used & !plain)) {
-    name <- names(variables)[k]
-    variables[[k]] <- as_predictor(variables[[k]], name, contrasts[[name]])
+    variables[[k]] <- as_predictor(variables[[k]], names(variables)[k])
   }
   is_factor <- used & !plain & vapply(variables, is.factor, NA)
 
@@ -32,6 +31,13 @@ design_chunk <- function(terms, frame, contrasts = NULL) {
   if (!intercept && any(is_factor)) {
     # The first factor takes the intercept's place.
     pattern[which(pattern > 0L & is_factor)[1L]] <- 2L
+  }
+  if (any(is_factor)) {
+    check_column_count(intercept + count_columns(variables, pattern, contrasts))
+  }
+  for (k in which(is_factor)) {
+    name <- names(variables)[k]
+    variables[[k]] <- with_contrasts(variables[[k]], name, contrasts[[name]])
   }
   codings <- lapply(seq_along(attr(terms, "term.labels")), function(term) {
     code_term(variables, labels, pattern[, term])
@@ -72,8 +78,23 @@ check_contrasts <- function(contrasts, variables) {
   contrasts[!absent]
 }
 
-# Gives a factor with its contrasts, or bare numbers.
-as_predictor <- function(x, name, contrast) {
+# Counted first, because the contrasts of many levels are large matrices.
+count_columns <- function(variables, pattern, contrasts) {
+  widths <- rep(1, ncol(pattern))
+  for (k in seq_along(variables)) {
+    x <- variables[[k]]
+    choices <- c(1, NCOL(x), NCOL(x))
+    if (is.factor(x)) {
+      given <- contrasts[[names(variables)[k]]] %||% attr(x, "contrasts")
+      choices <- c(1, ncol(given) %||% (nlevels(x) - 1), nlevels(x))
+    }
+    widths <- widths * choices[pattern[k, ] + 1L]
+  }
+  sum(widths)
+}
+
+# Gives a factor or bare numbers.
+as_predictor <- function(x, name) {
   if (is.character(x)) {
     x <- factor(x)
   }
@@ -95,6 +116,10 @@ as_predictor <- function(x, name, contrast) {
     )
   }
   check_level_count(nlevels(x), name)
+  x
+}
+
+with_contrasts <- function(x, name, contrast) {
   contrast <- contrast %||%
     attr(x, "contrasts") %||%
     as.character(getOption("contrasts"))[1L + is.ordered(x)]

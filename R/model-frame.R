@@ -53,6 +53,16 @@ build_frame <- function(model, drop_levels = TRUE) {
       "needs_rows", "This needs every row in memory, but the data are in parts."
     )
   }
+  # readRDS() does not load the methods without which these are tiny doubles.
+  if (
+    is.list(model$data) && any(vapply(model$data, inherits, NA, "integer64"))
+  ) {
+    rethrow(
+      loadNamespace("bit64"),
+      "bad_data",
+      "64-bit integers cannot be read"
+    )
+  }
   call <- model$call[c(
     1L,
     match(c("subset", model$variables), names(model$call), 0L)

@@ -24,39 +24,13 @@ frame_recipe <- function(model) {
   )
 }
 
-# The functions and constants that some expressions use, without the rest of the
-# frame in which they were written. Those of the workspace bring their own.
-portable_scope <- function(expressions, env) {
-  scope <- new.env(parent = globalenv())
-  carry <- function(names, env) {
-    for (name in setdiff(names, names(scope))) {
-      value <- get0(name, env)
-      if (is.function(value) && identical(environment(value), globalenv())) {
-        environment(value) <- scope
-        scope[[name]] <- value
-        carry(all.names(body(value)), globalenv())
-      } else if (
-        is_portable(value) && !identical(value, get0(name, baseenv()))
-      ) {
-        scope[[name]] <- value
-      }
-    }
-  }
-  carry(unlist(lapply(expressions, all.names)), env)
-  scope
-}
-
-# A larger object that shares a column's name would travel for nothing.
-is_portable <- function(x) {
-  is.function(x) || (!is.environment(x) && utils::object.size(x) <= 1e6)
-}
-
 prepare_frame <- function(part, spool, recipe) {
   part <- plain_part(part)
   if (nrow(part) == 0L) {
     return(list())
   }
   terms <- terms(recipe$formula, data = part)
+  recipe$extras <- extras_in_force(recipe$extras, part, environment(terms))
   expressions <- c(as.list(attr(terms, "variables"))[-1L], recipe$extras)
   columns <- intersect(unlist(lapply(expressions, all.vars)), names(part))
   check_has_columns(expressions, names(part))
@@ -65,7 +39,9 @@ prepare_frame <- function(part, spool, recipe) {
     part_frame(part, terms, recipe),
     quasifit_bad_data = function(e) {
       blank <- columns[is.na(report$kinds)]
-      if (!balks_at_blank(expressions, blank, part, recipe)) stop(e)
+      if (!balks_at_blank(expressions, blank, part, recipe)) {
+        stop(with_level_advice(e, expressions, part, environment(terms)))
+      }
     }
   )
   if (is.null(frame)) {
@@ -87,6 +63,23 @@ plain_part <- function(part) {
   list2DF(as.list(part), NROW(part))
 }
 
+# Without those that ask for nothing, as `weights = NULL` does.
+extras_in_force <- function(extras, part, scope) {
+  values <- lapply(extras, function(expression) {
+    or_null(list(suppressWarnings(eval(expression, part, scope))))
+  })
+  if (is.numeric(values$subset[[1L]])) {
+    abort(
+      "data_dependent_term", "`subset = ", deparse1(extras$subset),
+      "` gives row numbers. For data in parts it must be a condition."
+    )
+  }
+  every_row <- names(extras) == "subset" &
+    identical(values$subset, list(TRUE)) &
+    !any(all.vars(extras$subset) %in% names(part))
+  extras[!vapply(values, identical, NA, list(NULL)) & !every_row]
+}
+
 # With each row's number in the part as "(row)".
 part_frame <- function(part, terms, recipe) {
   model <- list(
@@ -98,9 +91,30 @@ part_frame <- function(part, terms, recipe) {
     variables = c(recipe$variables, "row"),
     formula = terms,
     data = part,
-    na_action = recipe$na_action
+    na_action = only_dropping(recipe$na_action)
   )
   build_frame(model, drop_levels = FALSE)
+}
+
+# An action that fills in values would take them from one part alone.
+only_dropping <- function(action) {
+  if (is.null(action) || drops_incomplete(action)) {
+    return(action)
+  }
+  function(frame) {
+    kept <- apply_action(frame, as_action(action))
+    rows <- match(kept[["(row)"]], frame[["(row)"]])
+    same <- function(before, after) {
+      identical(bare_rows(before, rows), bare_rows(after, seq_along(rows)))
+    }
+    if (!all(mapply(same, frame, kept))) {
+      abort(
+        "data_dependent_term", "`na.action` changes values, but for data in ",
+        "parts it may only drop rows. Fill in the values in `read`."
+      )
+    }
+    kept
+  }
 }
 
 # A function such as cut() may reject a column with no values. That is harmless
@@ -113,6 +127,26 @@ balks_at_blank <- function(expressions, blank, part, recipe) {
     any(all.vars(expression) %in% blank) && !is.list(probe(evaluate, part))
   }
   drops_incomplete(recipe$na_action) && any(vapply(expressions, fails, NA))
+}
+
+# A term that works on the whole data may fail in a part that lacks a level.
+with_level_advice <- function(error, expressions, part, scope) {
+  makers <- c("factor", "ordered", "relevel", "C")
+  failing <- Find(
+    function(expression) {
+      is.call(expression) &&
+        deparse1(expression[[1L]]) %in% makers &&
+        is.null(or_null(suppressWarnings(eval(expression, part, scope))))
+    },
+    expressions
+  )
+  if (!is.null(failing)) {
+    error$message <- paste0(
+      error$message, ". If `", deparse1(failing), "` needs a level that this ",
+      "part lacks, state them all, as in factor(x, levels)."
+    )
+  }
+  error
 }
 
 check_has_columns <- function(expressions, columns) {
@@ -138,33 +172,6 @@ column_kind <- function(x) {
     return(paste("a time in", units(x)))
   }
   if (is.numeric(x)) "numeric" else utils::tail(class(x), 1L)
-}
-
-# For each factor, the values that it `takes`, and a row of its columns for
-# each. Bound together, these rows give the levels that the whole data would.
-level_examples <- function(frame, part) {
-  terms <- attr(frame, "terms")
-  expressions <- as.list(attr(terms, "variables"))[-1L]
-  used <- seq_along(expressions) == attr(terms, "response")
-  if (length(attr(terms, "factors")) > 0L) {
-    used <- used | rowSums(attr(terms, "factors")) > 0
-  }
-  text <- vapply(frame, function(x) is.factor(x) || is.character(x), NA)
-  lapply(which(text[seq_along(used)] & used), function(k) {
-    x <- frame[[k]]
-    first <- which(!duplicated(if (is.factor(x)) as.integer(x) else x))
-    check_level_count(length(first), names(frame)[k])
-    columns <- intersect(all.vars(expressions[[k]]), names(part))
-    # Even a part with no row in use has a say in the order of the levels.
-    rows <- if (length(first) > 0L) frame[["(row)"]][first] else 1L
-    list(
-      expression = expressions[[k]],
-      contrasts = attr(x, "contrasts"),
-      levels = levels(x),
-      takes = as.character(x[first]),
-      data = part[rows, columns, drop = FALSE]
-    )
-  })
 }
 
 # Numeric predictors that the core reads as they are go to files of their own,

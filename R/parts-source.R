@@ -10,6 +10,12 @@ is_in_parts <- function(source) !is.null(source[["keeper"]])
 #' @param engine The value of `family_engine()`.
 #' @noRd
 with_parts_source <- function(model, engine, action) {
+  if (!inherits(model$data, "data_parts")) {
+    abort(
+      "bad_data", "The fit was made from data in parts, but `",
+      deparse1(model$call[["data"]]), "` is now ", describe(model$data), "."
+    )
+  }
   if (max(engine$link$size, engine$variance$size, 1L) > 1L) {
     abort(
       "unsupported",
@@ -84,35 +90,6 @@ check_kinds <- function(reports, labels) {
   }
 }
 
-# Each factor with no rows, but the levels and contrasts of the whole data.
-union_levels <- function(reports, terms) {
-  examples <- unlist(lapply(reports, `[[`, "examples"), recursive = FALSE)
-  classes <- attr(terms, "dataClasses")
-  factors <- names(classes)[classes %in% c("factor", "ordered", "character")]
-  found <- split(examples, factor(names(examples), factors), drop = TRUE)
-  Map(union_factor, found, names(found), list(terms))
-}
-
-union_factor <- function(examples, name, terms) {
-  first <- examples[[1L]]
-  rows <- unname(lapply(examples, `[[`, "data"))
-  x <- as.factor(rethrow(
-    eval(
-      first$expression,
-      do.call(rbind, c(rows, make.row.names = FALSE)),
-      environment(terms)
-    ),
-    "bad_data",
-    paste0("The levels of `", name, "` cannot be combined over the parts")
-  ))
-  x <- x[as.character(x) %in% unlist(lapply(examples, `[[`, "takes"))]
-  if (identical(levels(x), first$levels)) {
-    attr(x, "contrasts") <- first$contrasts
-  }
-  response <- names(attr(terms, "dataClasses"))[attr(terms, "response")]
-  without_unused_levels(x, name, identical(name, response))[0L]
-}
-
 build_chunk <- function(frame, layout, engine) {
   kept <- attributes(frame)
   kept$names <- names(attr(layout$terms, "dataClasses"))
@@ -121,7 +98,11 @@ build_chunk <- function(frame, layout, engine) {
   for (name in names(layout$factors)) {
     model <- layout$factors[[name]]
     columns[[name]] <- `attributes<-`(
-      with_levels(columns[[name]], levels(model), name),
+      with_levels(
+        respelled(columns[[name]], levels(model)),
+        levels(model),
+        name
+      ),
       attributes(model)
     )
   }
@@ -131,6 +112,8 @@ build_chunk <- function(frame, layout, engine) {
     kept$names[-seq_len(variable_count)],
     c("(weights)", "(offset)", "(row)")
   )
+  ids <- intersect(extras, c("(id)", "(cluster)"))
+  columns[ids] <- lapply(columns[ids], in_full_digits)
   chunk$extras <- columns[extras]
   list(keep = chunk, report = empty_chunk(chunk))
 }

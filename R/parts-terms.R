@@ -26,12 +26,44 @@ check_row_wise <- function(expression, part, scope) {
     }
   }
   if (length(verdicts) == 0L || !all(verdicts)) {
-    abort(
-      "data_dependent_term", "`", deparse1(expression),
-      "` depends on all rows at once, so it cannot be computed part by part. ",
+    abort_dependent(
+      expression,
       "Give it fixed constants, or compute it in `read`."
     )
   }
+}
+
+#' Refuse a factor whose levels are ordered by the data, as by `reorder()`
+#'
+#' The first level's row, and then the last's, is made to outweigh the others.
+#'
+#' @param rows List of columns, with a row for each level.
+#' @noRd
+check_level_order <- function(expression, rows, scope) {
+  factor_of <- function(data) {
+    probe(function(data) eval(expression, data, scope), data)
+  }
+  alone <- factor_of(rows)
+  if (!is.factor(alone)) {
+    return()
+  }
+  own <- levels(alone)[tabulate(alone, nlevels(alone)) > 0L]
+  codes <- as.integer(alone)
+  for (row in c(which.min(codes), which.max(codes))) {
+    for (company in companies(rows, row)) {
+      if (is.unsorted(match(levels(factor_of(company)), own), na.rm = TRUE)) {
+        abort_dependent(expression, "State its levels, in order.")
+      }
+    }
+  }
+}
+
+abort_dependent <- function(expression, advice) {
+  abort(
+    "data_dependent_term", "`", deparse1(expression),
+    "` depends on all rows at once, so it cannot be computed part by part. ",
+    advice
+  )
 }
 
 # Some rows from all along the part, and those that are extreme or missing.
@@ -57,10 +89,14 @@ agree <- function(a, b) {
   }
 }
 
-# The rows between two copies of themselves, in which no column or one column is
-# made lower or higher.
-companies <- function(columns) {
-  copies <- lapply(columns, function(x) take_rows(x, rep(seq_len(NROW(x)), 3L)))
+# The rows between two runs of copies, of them all or of one `row`, in which no
+# column or one column is made lower or higher.
+companies <- function(columns, row = NULL) {
+  copies <- lapply(columns, function(x) {
+    own <- seq_len(NROW(x))
+    copied <- rep_len(row %||% own, length(own))
+    take_rows(x, c(copied, own, copied))
+  })
   changed <- lapply(seq_along(copies), function(k) {
     lapply(c(-1, 1), function(side) {
       replace(copies, k, list(shift_copies(copies[[k]], side)))
@@ -80,7 +116,14 @@ shift_copies <- function(x, side) {
   } else if (is.logical(x)) {
     side > 0
   } else if (is.numeric(unclass(x))) {
-    x[copy] + side * (1 + 2 * max(0, abs(as.double(x)), na.rm = TRUE))
+    reach <- 1 + 2 * max(0, abs(as.double(x)), na.rm = TRUE)
+    if (is.integer(x) && !is.object(x)) {
+      # As a double, 100000 would have another label.
+      most <- .Machine$integer.max
+      as.integer(pmax(-most, pmin(x[copy] + side * reach, most)))
+    } else {
+      x[copy] + side * reach
+    }
   } else {
     x[copy]
   }

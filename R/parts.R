@@ -13,7 +13,9 @@
 #' The result is that of the parts bound together in order, factor levels
 #' included. Empty parts are fine. A term whose value in one row depends on the
 #' other rows, such as `poly(x, 2)`, `scale(x)` or `x - mean(x)`, is refused:
-#' fix its constants, as in `poly(x, 2, raw = TRUE)` or `scale(x, 50, 10)`.
+#' fix its constants, as in `poly(x, 2, raw = TRUE)` or `scale(x, 50, 10)`. So
+#' is a factor whose levels the data put in order, as `reorder()` does. `subset`
+#' must be a condition, and `na.action` may only drop rows.
 #'
 #' A fit holds no value per row, so methods such as [residuals()] are errors.
 #' Methods that refit read the parts again.

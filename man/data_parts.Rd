@@ -36,7 +36,9 @@ in memory until the call ends, and returns only sums.
 The result is that of the parts bound together in order, factor levels
 included. Empty parts are fine. A term whose value in one row depends on the
 other rows, such as \code{poly(x, 2)}, \code{scale(x)} or \code{x - mean(x)}, is refused:
-fix its constants, as in \code{poly(x, 2, raw = TRUE)} or \code{scale(x, 50, 10)}.
+fix its constants, as in \code{poly(x, 2, raw = TRUE)} or \code{scale(x, 50, 10)}. So
+is a factor whose levels the data put in order, as \code{reorder()} does. \code{subset}
+must be a condition, and \code{na.action} may only drop rows.
 
 A fit holds no value per row, so methods such as \code{\link[=residuals]{residuals()}} are errors.
 Methods that refit read the parts again.

@@ -213,6 +213,45 @@ test_that("the workspace's functions travel with what they use", {
   expect_clean(cluster)
 })
 
+test_that("a name means on a worker what it means where it was written", {
+  cluster <- local_workers("socket")
+  set.seed(7)
+  frames <- split_firms(claims())
+  outer <- list2env(list(knot = 10), parent = globalenv())
+  evalq(bend <- function(x, at = knot) pmax(x - at, 0), outer)
+  evalq(
+    power <- function(x, k) if (k == 0) 1 else bend(x) * power(x, k - 1),
+    outer
+  )
+  inner <- list2env(list(knot = 9, none = NULL), parent = outer)
+  formula <- evalq(y ~ I(x > knot) + bend(x) + power(x, 2), inner)
+  expect_as_bound(formula, frames, in_parts(frames, cluster), weights = none)
+
+  # This one calls a function of the workspace.
+  withr::defer(rm("parts_half", envir = globalenv()))
+  evalq(parts_half <- function(x) x / 2, globalenv())
+  evalq(root <- function(x) sqrt(parts_half(x)), inner)
+  expect_as_bound(
+    evalq(y ~ root(age), inner),
+    frames,
+    in_parts(frames, cluster)
+  )
+
+  parts <- in_parts(frames, cluster)
+  fit <- qglm(y ~ x, poisson, parts)
+  parts <- frames[[1]]
+  expect_error(drop1(fit), "`parts` is now", class = "quasifit_bad_data")
+})
+
+test_that("64-bit integers are read by workers that have not loaded bit64", {
+  skip_if_not_installed("bit64")
+  cluster <- local_workers("socket")
+  set.seed(8)
+  frames <- split_firms(claims())
+  files <- save_parts(lapply(frames, transform, y = bit64::as.integer64(y)))
+  expect_as_bound(y ~ x, frames, data_parts(files, cluster = cluster))
+})
+
 test_that("a cluster that was stopped is refused", {
   for (kind in c("socket", "mirai")) {
     cluster <- local(local_workers(kind, environment()))

@@ -321,3 +321,38 @@ test_that("data_parts() checks its arguments and prints", {
   bad("a.rds", cluster = 2)
   expect_output(print(data_parts(c("a.rds", "b.rds"))), "2 parts: .*b.rds")
 })
+
+test_that("arguments that ask for nothing are passed over", {
+  set.seed(16)
+  data <- claims()
+  parts <- in_parts(split_firms(data))
+  wrapper <- function(data, given = NULL, weighted = FALSE) {
+    coef(qglm(y ~ x, poisson, data, if (weighted) w, TRUE, offset = given))
+  }
+  expect_equal(wrapper(parts), wrapper(data), tolerance = 1e-10)
+  gee <- function(data) {
+    coef(qgee(y ~ x, poisson, data, id = firm, waves = NULL))
+  }
+  expect_equal(gee(parts), gee(data), tolerance = 1e-10)
+})
+
+test_that("row numbers and filled-in values are refused", {
+  set.seed(17)
+  frames <- split_firms(claims())
+  frames[[2]]$x[1:9] <- NA
+  expect_error(
+    qglm(y ~ x, poisson, in_parts(frames), subset = age),
+    "row numbers",
+    class = "quasifit_data_dependent_term"
+  )
+  fill <- function(frame) {
+    frame$x[is.na(frame$x)] <- mean(frame$x, na.rm = TRUE)
+    frame
+  }
+  expect_error(
+    qglm(y ~ x, poisson, in_parts(frames), na.action = fill),
+    "part 2: `na.action` changes values",
+    class = "quasifit_data_dependent_term"
+  )
+  expect_as_bound(y ~ x + plan, frames, na.action = function(x) na.omit(x))
+})

@@ -167,3 +167,14 @@ test_that("a sparse matrix that is too wide or not finite is refused", {
   holed <- Matrix::sparseMatrix(1:4, c(1, 1, 2, 2), x = c(1, 2, NA, 1))
   expect_error(qglm_fit(holed, 1:4), class = "quasifit_bad_data")
 })
+
+test_that("a model that is too wide is refused before its contrasts are made", {
+  data <- data.frame(y = 1:6000, a = factor(1:6000), b = factor(6000:1))
+  unwanted <- function(...) stop("The contrasts were made.")
+  for (formula in c(y ~ a + b, y ~ a * b)) {
+    expect_error(
+      qglm(formula, poisson, data, contrasts = list(a = unwanted)),
+      class = "quasifit_too_large"
+    )
+  }
+})
