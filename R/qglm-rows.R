@@ -36,21 +36,9 @@ fit_chunk <- function(fit, separated = TRUE) {
   chunk
 }
 
-# Coding a small frame costs more than most methods' own work, and they are
-# called in runs, so the last one is remembered.
-last_design <- new.env(parent = emptyenv())
-
 fit_design <- function(fit) {
   frame <- model.frame(fit)
-  # Without the formula's environment, which may be large.
-  layout <- attributes(fit$terms)[c("factors", "intercept")]
-  key <- list(.subset(frame, TRUE), layout, fit$contrasts)
-  if (identical(key, last_design$entry$key)) {
-    return(last_design$entry$chunk)
-  }
-  chunk <- with_cluster(design_chunk(fit$terms, frame, fit$contrasts), frame)
-  last_design$entry <- if (chunk$n <= 2000L) list(key = key, chunk = chunk)
-  chunk
+  with_cluster(design_chunk(fit$terms, frame, fit$contrasts), frame)
 }
 
 # Unlike unname() and as.double(), this does not copy the names first.
