@@ -48,8 +48,14 @@ search_reference <- function() {
   if (needless || !anyNA(match_terms(upper, first$terms))) {
     return(first)
   }
-  call <- first$call
-  call$formula <- with_terms(first, upper)
+  family <- first$family
+  if (isTRUE(first[["estimated_parameter"]])) {
+    family <- set_parameter(family, NULL)
+  }
+  call <- stored_call(
+    first,
+    list(formula = with_terms(first, upper), family = family)
+  )
   call$start <- NULL
   suppressWarnings(eval(call, environment(first$terms)), "quasifit_warning")
 }

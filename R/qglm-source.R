@@ -27,6 +27,11 @@ with_fit_source <- function(fit, action, changes = list()) {
 
 # What read_call() gave when the fit was made.
 stored_model <- function(fit, changes = list()) {
+  read_qglm_call(stored_call(fit, changes), environment(fit$terms))
+}
+
+# The fit's call, with the values that the fit keeps in place of their names.
+stored_call <- function(fit, changes = list()) {
   call <- fit[["call"]]
   call$formula <- fit_terms(fit)
   if (inherits(fit[["parts"]], "data_parts")) {
@@ -35,8 +40,23 @@ stored_model <- function(fit, changes = list()) {
     call$data <- fit[["data"]]
   }
   call$contrasts <- fit$contrasts
+  call[names(fit[["looked_up"]])] <- fit[["looked_up"]]
   call[names(changes)] <- changes
-  read_qglm_call(call, environment(fit$terms))
+  call
+}
+
+#' The arguments that were looked up in the caller's frame, which does not last
+#'
+#' @param given The value of `read_qglm_call()`.
+#' @param call The call that it was given.
+#' @return A named list, or NULL.
+#' @noRd
+looked_up_arguments <- function(given, call) {
+  cluster <- given$call[["cluster"]]
+  c(
+    if (!identical(cluster, call[["cluster"]])) list(cluster = cluster),
+    if (is.language(call[["na.action"]])) list(na.action = given$na_action)
+  )
 }
 
 #' The data, if a fit must keep them to find them again

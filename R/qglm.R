@@ -175,6 +175,7 @@ qglm <- function(
     fit_in_memory(given, engine, fit_rows, list(model = model, x = x, y = y))
   }
   fit$data <- unreachable_data(given, parent.frame())
+  fit$looked_up <- looked_up_arguments(given, call)
   class(fit) <- c("qglm", "glm", "lm")
   fit
 }

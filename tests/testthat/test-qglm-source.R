@@ -129,3 +129,35 @@ test_that("excluded rows come back under their own names", {
     }
   }
 })
+
+test_that("arguments from the caller's frame outlive it", {
+  rows <- overdispersed_rows()
+  rows$x[3] <- NA
+  model <- y ~ x
+  inside <- function(data, by, action) {
+    qglm(model, quasipoisson, data, cluster = by, na.action = action)
+  }
+  fit <- inside(rows, ~id, na.exclude)
+  direct <- qglm(model, quasipoisson, rows, cluster = id)
+  expect_equal(add1(fit, ~ . + g), add1(direct, ~ . + g))
+
+  by <- ~id
+  named <- qglm(model, quasipoisson, rows, cluster = by)
+  by <- ~g
+  expect_equal(add1(named, ~ . + z), add1(direct, ~ . + z))
+})
+
+test_that("step() works in a function whose formula was written outside", {
+  rows <- overdispersed_rows()
+  model <- y ~ x
+  inside <- function(data, variance, by) {
+    step(qglm(model, variance, data, cluster = by), ~ x + g + z, trace = 0)
+  }
+  for (family in list(quasipoisson(), quasi_negbin())) {
+    direct <- qglm(model, family, rows, cluster = id)
+    expect_equal(
+      inside(rows, family, ~id)$anova,
+      step(direct, ~ x + g + z, trace = 0)$anova
+    )
+  }
+})
