@@ -8,12 +8,22 @@
 #' @param choices Character vector. As in [match.arg()], `x` may be an
 #'   abbreviation, or all of `choices` to mean the first.
 #' @noRd
-check_number <- function(x, name, lower = -Inf, upper = Inf, open = FALSE,
-                         whole = FALSE) {
+check_number <- function(
+  x,
+  name,
+  lower = -Inf,
+  upper = Inf,
+  open = FALSE,
+  whole = FALSE
+) {
   bounds <- c(lower, upper)
   open <- open | is.infinite(bounds)
-  valid <- is.numeric(x) && length(x) == 1L && is.finite(x) &&
-    x >= lower && x <= upper && !any(open & x == bounds) &&
+  valid <- is.numeric(x) &&
+    length(x) == 1L &&
+    is.finite(x) &&
+    x >= lower &&
+    x <= upper &&
+    !any(open & x == bounds) &&
     (!whole || x == round(x))
   if (!valid) {
     abort(
@@ -55,17 +65,56 @@ check_choice <- function(x, name, choices) {
 #' @noRd
 check_no_dots <- function(...) {
   if (...length() > 0L) {
-    labels <- c(...names(), character(...length()))[seq_len(...length())]
-    labels[is.na(labels) | !nzchar(labels)] <- "(unnamed)"
+    labels <- fill_labels(...names(), rep("(unnamed)", ...length()))
     abort(
       "bad_argument", "Unknown argument: ", enumerate(labels, quote = "`"), "."
     )
   }
 }
 
-describe <- function(x) {
-  if (is.null(x) || (is.atomic(x) && length(x) == 1L && !is.object(x))) {
-    return(deparse1(as.vector(x)))
+# The position of a choice. The default skips the search: small tests are run
+# by the million, and most of their time goes on arguments.
+which_choice <- function(x, name, choices) {
+  if (identical(x, choices)) {
+    1L
+  } else {
+    match(check_choice(x, name, choices), choices)
   }
-  paste0("an object of class ", class(x)[1L], " and length ", length(x))
+}
+
+check_start <- function(start, p) {
+  if (!is.numeric(start) || length(start) != p) {
+    abort(
+      "bad_argument", "`start` must be ", p,
+      " numbers, one per coefficient, not ", describe(start), "."
+    )
+  }
+  replace(as.double(start), !is.finite(start), 0)
+}
+
+#' @param classes Character: the fitting functions whose results will do.
+#' @noRd
+check_fit <- function(fit, classes = c("qglm", "qgee"), name = "fit") {
+  if (!inherits(fit, classes)) {
+    abort(
+      "bad_argument", "`", name, "` must be a fit from ",
+      paste0(classes, "()", collapse = " or "), ", not ", describe(fit), "."
+    )
+  }
+  fit
+}
+
+check_level <- function(level, name = "level") {
+  check_number(level, name, 0, 1, open = TRUE)
+}
+
+# NULL stands for one that is to be estimated.
+check_dispersion <- function(dispersion, name = "dispersion") {
+  if (!is.null(dispersion)) check_number(dispersion, name, 0, open = TRUE)
+}
+
+need_rows <- function(fit) {
+  if (!is.null(fit[["parts"]])) {
+    abort_needs_rows()
+  }
 }

@@ -33,22 +33,19 @@ rethrow <- function(expr, cause, context) {
   })
 }
 
-#' List the first few items in a message: "3, 8, 9 and 12 more"
-#'
-#' @param items Atomic vector.
-#' @param most Integer: how many to show.
-#' @param quote String put on both sides of each item.
-#' @noRd
-enumerate <- function(items, most = 5L, quote = "") {
-  shown <- toString(paste0(quote, utils::head(items, most), quote))
-  hidden <- length(items) - most
-  if (hidden > 0) paste(shown, "and", hidden, "more") else shown
+abort_needs_rows <- function() {
+  abort(
+    "needs_rows", "This needs every row in memory, but the data are in parts."
+  )
 }
 
-#' Name rows in a message: "row 3" or "rows 3, 8"
-#'
-#' @param rows Integer or character vector.
-#' @noRd
-name_rows <- function(rows) {
-  paste(if (length(rows) == 1L) "row" else "rows", enumerate(rows))
+abort_no_rows <- function() {
+  abort(
+    "bad_data",
+    "There are no rows to fit: none is complete and has positive weight."
+  )
+}
+
+abort_changed_data <- function() {
+  abort("bad_data", "The data have changed since the fit.")
 }

@@ -15,8 +15,8 @@
 #' The variance of a response is that function times the dispersion, over the
 #' prior weight.
 #'
-#' [qglm()] estimates a parameter that is `NULL`: see [variance_parameter()].
-#' `glm()` needs it to be given.
+#' [qglm()] and [qgee()] estimate a parameter that is `NULL`: see
+#' [variance_parameter()]. `glm()` needs it to be given.
 #'
 #' `quasi_family()` keeps the mean above 0 if the variance is zero at 0, and
 #' also below 1 if it is zero at 1. Its deviance is found by numerical
@@ -92,8 +92,8 @@ with_parameter <- function(family, parameter) {
   if (is.na(parameter)) {
     refuse <- function(mu) {
       abort(
-        "bad_family", "Only qglm() estimates `", names(parameter), "`. Give ",
-        family$family, "() a value for it."
+        "bad_family", "Only qglm() and qgee() estimate `", names(parameter),
+        "`. Give ", family$family, "() a value for it."
       )
     }
     family$variance <- `attributes<-`(
@@ -208,3 +208,11 @@ quasi_initializers <- list(
     mustart <- (y + mean(y)) / 2
   })
 )
+
+same_parameter <- function(a, b) {
+  identical(family_parameter(a), family_parameter(b))
+}
+
+set_parameter <- function(family, value) {
+  parameter_searches[[family$family]]$family(unname(value), family_link(family))
+}

@@ -5,11 +5,6 @@
 # Enough rows to hide the cost of calling R.
 host_batch_rows <- 2048L
 
-# A function's value at a trial point, where failing is an answer too.
-probe <- function(f, x) {
-  tryCatch(suppressWarnings(f(x)), error = function(e) NA_real_)
-}
-
 call_member <- function(family, member, x) {
   value <- rethrow(
     family[[member]](x),
@@ -18,15 +13,9 @@ call_member <- function(family, member, x) {
   )
   if (!is.numeric(value) || !length(value) %in% c(1L, length(x))) {
     abort(
-      "bad_family",
-      "The family's `",
-      member,
-      "` must return a number for each ",
-      "of its ",
-      length(x),
-      " values, not ",
-      describe(value),
-      "."
+      "bad_family", "The family's `", member,
+      "` must return a number for each of its ", length(x), " values, not ",
+      describe(value), "."
     )
   }
   if (length(value) == 1L) {

@@ -76,11 +76,8 @@ new_engine <- function(family) {
     variance <- host_variance(family)
   }
   variance$bounds <- support_bounds[[variance$support]]
-  if (
-    family$family %in%
-      c("Gamma", "inverse.gaussian") &&
-      identical(family$initialize, stock$initialize)
-  ) {
+  refuses_zero <- family$family %in% c("Gamma", "inverse.gaussian")
+  if (refuses_zero && identical(family$initialize, stock$initialize)) {
     variance$bounds[1L] <- .Machine$double.xmin
   }
   link <- native_link(family) %||% host_link(family)
@@ -238,4 +235,12 @@ link_values <- function(engine, eta) {
     values$slope[odd] <- ifelse(is.na(eta[odd]), NA, 0)
   }
   values[c("mu", "slope")]
+}
+
+fit_engine <- function(fit) {
+  situate_engine(family_engine(fit$family), fit$survey)
+}
+
+is_poisson <- function(engine) {
+  identical(engine$variance$name, "power") && engine$variance$parameter == 1
 }

@@ -20,11 +20,8 @@ same_members <- function(a, b, members) {
 native_link <- function(family) {
   members <- c("linkinv", "mu.eta", "valideta")
   name <- as.character(family$link)[1L]
-  if (
-    name %in%
-      names(stock_links) &&
-      same_members(family, make.link(name), members)
-  ) {
+  known <- name %in% names(stock_links)
+  if (known && same_members(family, make.link(name), members)) {
     return(stock_links[[name]])
   }
   home <- environment(family$linkinv)

@@ -1,11 +1,5 @@
 # From a source to the list that glm.fit() returns.
 
-# Which vectors core_fitted() keeps, of eta, mu, working residuals, working
-# weights and deviances.
-working_values <- c(TRUE, TRUE, TRUE, TRUE, FALSE)
-only_means <- c(FALSE, TRUE, FALSE, FALSE, FALSE)
-only_totals <- logical(5L)
-
 #' @param source A chunk with a response, or data in parts.
 #' @param engine The value of `family_engine()`.
 #' @param settings The value of `fit_settings()`.
@@ -110,55 +104,9 @@ finish_fit <- function(problem, solution) {
 }
 
 row_elements <- c(
-  "residuals",
-  "fitted.values",
-  "linear.predictors",
-  "weights",
-  "prior.weights",
+  "residuals", "fitted.values", "linear.predictors", "weights", "prior.weights",
   "y"
 )
-
-as_count <- function(x) if (x <= .Machine$integer.max) as.integer(x) else x
-
-check_start <- function(start, p) {
-  if (!is.numeric(start) || length(start) != p) {
-    abort(
-      "bad_argument", "`start` must be ", p,
-      " numbers, one per coefficient, not ", describe(start), "."
-    )
-  }
-  replace(as.double(start), !is.finite(start), 0)
-}
-
-#' The deviance and Pearson's statistic of the rows in use
-#'
-#' @param core List with a `basis` and `coordinates`.
-#' @param outputs Logical: the vectors to return too, as in `only_means`.
-#'   Data in parts return none.
-#' @noRd
-fitted_rows <- function(source, engine, core, outputs, options = runtime()) {
-  if (is_in_parts(source)) {
-    core <- core[c("basis", "coordinates")]
-    return(sum_chunks(source, fitted_chunk, engine, core, only_totals, options))
-  }
-  fitted_chunk(source, engine, core, outputs, options)
-}
-
-fitted_chunk <- function(chunk, engine, core, outputs, options) {
-  if (is.null(engine$variance$callback)) {
-    return(core_fitted(chunk, engine, core, outputs, options))
-  }
-  values <- core_fitted(chunk, engine, core, outputs | only_means, options)
-  deviances <- host_deviance(chunk, engine, values$mu)
-  values$deviance <- sum(deviances)
-  if (outputs[5L]) {
-    values$unit_deviance <- deviances
-  }
-  if (!outputs[2L]) {
-    values["mu"] <- list(NULL)
-  }
-  values
-}
 
 # Rows of zero weight and separated rows get fitted values, but no weight.
 add_unused_rows <- function(fit, problem, solution) {

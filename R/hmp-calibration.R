@@ -6,9 +6,7 @@ hmp_calibrations <- c(
 )
 
 hmp_method_names <- paste(
-  "Harmonic mean p-value,",
-  hmp_calibrations,
-  "calibration"
+  "Harmonic mean p-value,", hmp_calibrations, "calibration"
 )
 
 #' Critical values of the harmonic mean p-value

@@ -22,7 +22,7 @@ read_groups <- function(groups, values) {
 }
 
 read_sets <- function(groups, values) {
-  labels <- names_or_numbers(names(groups), seq_along(groups))
+  labels <- fill_labels(names(groups), seq_along(groups))
   members <- unname(groups)
   odd <- !vapply(members, is.numeric, NA) & !vapply(members, is.character, NA)
   members[odd] <- lapply(members[odd], plain_set, length(values))

@@ -60,16 +60,6 @@ abort_not_vector <- function(p) {
   )
 }
 
-# The position of a choice. The default skips the search: small tests are run
-# by the million, and most of their time goes on arguments.
-which_choice <- function(x, name, choices) {
-  if (identical(x, choices)) {
-    1L
-  } else {
-    match(check_choice(x, name, choices), choices)
-  }
-}
-
 #' Check p-values and their weights, and sum them
 #'
 #' @param p,weights,scale,na.rm As in [hmp()].
@@ -94,7 +84,7 @@ read_tests <- function(p, weights, scale, na.rm) {
   }
   if (absent > 0L && !tests$na.rm) {
     abort(
-      "bad_data", "`p` has ", absent, " missing value", if (absent > 1L) "s",
+      "bad_data", "`p` has ", count_of(absent, "missing value"),
       ", at ", enumerate(which(is.na(tests$values))),
       ". Use `na.rm = TRUE` to drop missing values from the family."
     )
@@ -208,13 +198,5 @@ log_p_of <- function(tests) {
 #' @param which Integer vector.
 #' @noRd
 name_tests <- function(tests, which) {
-  as.character(names_or_numbers(names(tests$values)[which], which))
-}
-
-names_or_numbers <- function(labels, numbers) {
-  if (is.null(labels)) {
-    return(numbers)
-  }
-  blank <- which(is.na(labels) | !nzchar(labels))
-  replace(labels, blank, numbers[blank])
+  as.character(fill_labels(names(tests$values)[which], which))
 }

@@ -67,21 +67,13 @@ print.hmp_test <- function(x, digits = 4L, rows = 10L, alpha = NULL, ...) {
   n <- x$tests$total$n
   dropped <- length(x$tests$values) - n
   cat(
-    "\n\t",
-    x$method,
-    "\n\ndata:  ",
-    x$data.name,
-    ", ",
-    count_of(n, "p-value"),
+    "\n\t", x$method, "\n\ndata:  ", x$data.name, ", ", count_of(n, "p-value"),
     if (x$parameter > n) c(" from a family of ", count_of(x$parameter, "test")),
     if (dropped > 0L) c(" (", count_of(dropped, "missing value"), " dropped)"),
-    "\nharmonic mean = ",
-    format_from_log(x$whole$log.hmp, digits),
-    ", p-value = ",
-    format_from_log(x$log.p.value, digits),
+    "\nharmonic mean = ", format_from_log(x$whole$log.hmp, digits),
+    ", p-value = ", format_from_log(x$log.p.value, digits),
     "\np-value under any dependence = ",
-    format_from_log(x$whole$log.p.worst_case, digits),
-    "\n\n",
+    format_from_log(x$whole$log.p.worst_case, digits), "\n\n",
     sep = ""
   )
   if (!is.null(x$sets)) {
@@ -107,12 +99,8 @@ print_hmp_sets <- function(x, digits, rows, alpha) {
     if (x$set_calibration != x$family$calibration) {
       c(" (", hmp_calibrations[[x$set_calibration]], " calibration)")
     },
-    ".\nSignificant at ",
-    alpha,
-    ": ",
-    sum(sets$p.value <= alpha, na.rm = TRUE),
-    "; under any dependence: ",
-    sum(sets$p.worst_case <= alpha, na.rm = TRUE),
+    ".\nSignificant at ", alpha, ": ", sum(sets$p.value <= alpha, na.rm = TRUE),
+    "; under any dependence: ", sum(sets$p.worst_case <= alpha, na.rm = TRUE),
     ".\n",
     sep = ""
   )
@@ -193,33 +181,4 @@ print.summary.hmp_test <- function(x, digits = 4L, alpha = x$alpha, ...) {
     row.names = FALSE
   )
   invisible(x)
-}
-
-#' Format numbers that may be too small or too large for a double
-#'
-#' @param log_x Double vector of natural logarithms.
-#' @param digits Whole number of significant digits.
-#' @noRd
-format_from_log <- function(log_x, digits) {
-  text <- sprintf("%.*g", as.integer(digits), exp(log_x))
-  far <- which(is.finite(log_x) & abs(log_x) > 700)
-  decades <- log_x[far] / log(10)
-  mantissa <- signif(10^(decades - floor(decades)), digits)
-  carry <- mantissa >= 10
-  text[far] <- sprintf(
-    "%se%+.15g",
-    ifelse(carry, 1, mantissa),
-    floor(decades) + carry
-  )
-  setNames(text, names(log_x))
-}
-
-# "1 window", or "12,000 windows"
-count_of <- function(count, noun) {
-  paste0(
-    format(count, big.mark = ",", scientific = FALSE),
-    " ",
-    noun,
-    if (count != 1) "s"
-  )
 }

@@ -101,7 +101,7 @@ describe_paths <- function(levels, depths, examples) {
     shown <- depths >= depth & !is.na(label)
     path[shown] <- paste0(path[shown], "/", label[shown])
   }
-  level_names <- names_or_numbers(names(levels), seq_along(levels))
+  level_names <- fill_labels(names(levels), seq_along(levels))
   list(
     group = replace(substring(path, 2L), depths == 0L, "(all)"),
     level = c("(all)", level_names)[depths + 1L]

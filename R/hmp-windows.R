@@ -139,8 +139,8 @@ window_grid <- function(width, step, origin, track) {
   if (most > 5e7) {
     abort(
       "too_large", "This `step` makes up to ", signif(most, 2),
-      " windows, and ",
-      "the limit is 5e7. Take a longer step, or use `hmp_search()`."
+      " windows, and the limit is 5e7. Take a longer step, or use ",
+      "`hmp_search()`."
     )
   }
   list(width = width, step = step, origin = c(origin, NaN)[1L])

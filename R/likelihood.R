@@ -1,3 +1,6 @@
+# The families that have a likelihood, in which the dispersion is a parameter.
+scale_families <- c("gaussian", "Gamma", "inverse.gaussian")
+
 #' What a family's `aic` member computes, from the deviance where that is
 #' quicker
 #'
@@ -74,7 +77,7 @@ own_likelihood <- function(chunk, engine, values) {
   if (engine$likelihood != "own" && any(abs(counts - round(counts)) > 1e-3)) {
     warn(
       "not_counts", "The ", engine$likelihood,
-      " family is for whole counts, and ", "some are not. Use quasi",
+      " family is for whole counts, and some are not. Use quasi",
       engine$likelihood, "() to estimate the dispersion."
     )
   }

@@ -90,16 +90,3 @@ with_levels <- function(x, levels, name) {
   }
   structure(codes, levels = levels, class = "factor")
 }
-
-warn_inestimable <- function(fit, chunk) {
-  rows <- if (!is.null(fit$null_space)) {
-    which(null_space_moves(chunk, fit$null_space)$index > 0L)
-  }
-  if (length(rows) > 0L) {
-    warn(
-      "inestimable", "The data do not determine the prediction in ",
-      name_rows(chunk$row_names[rows] %||% rows),
-      ": it depends on taking the aliased coefficients to be zero."
-    )
-  }
-}

@@ -28,7 +28,7 @@ constant_deviance <- function(problem) {
 null_deviance <- function(problem, intercept) {
   source <- problem$source
   problem$source <- modify_chunks(source, null_chunk, intercept)
-  problem$settings <- fit_settings(NULL)
+  problem$settings <- default_settings
   problem$settings$stop_at_edge <- length(problem$engine$edges) > 0L
   # The null model can be invalid where the model is not, as with no intercept
   # and an inverse link.

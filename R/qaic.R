@@ -34,10 +34,7 @@ qaic <- function(..., c_hat = NULL) {
   saturated <- with_fit_source(largest, function(source) {
     saturated_likelihood(fit_problem(largest, source))
   })
-  if (!is.null(c_hat)) {
-    check_number(c_hat, "c_hat", 0, open = TRUE)
-  }
-  c_hat <- c_hat %||% pearson_dispersion(largest)
+  c_hat <- check_dispersion(c_hat, "c_hat") %||% pearson_dispersion(largest)
   if (is.na(saturated) || !isTRUE(c_hat > 0)) {
     abort_no_qaic(largest)
   }
@@ -47,7 +44,7 @@ qaic <- function(..., c_hat = NULL) {
   value <- -2 * log_likelihood / c_hat + 2 * k
   delta <- value - min(value)
   table <- data.frame(
-    model = given_names(fits, vapply(fits, model_label, "")),
+    model = fill_labels(names(fits), vapply(fits, model_label, "")),
     k,
     logLik = log_likelihood,
     QAIC = value,
@@ -56,11 +53,6 @@ qaic <- function(..., c_hat = NULL) {
     row.names = NULL
   )
   structure(table, c_hat = c_hat, class = c("qaic", "data.frame"))
-}
-
-given_names <- function(x, defaults) {
-  given <- names(x) %||% character(length(x))
-  ifelse(nzchar(given), given, defaults)
 }
 
 # A fit's deviance with the variance parameter of another family.
@@ -78,13 +70,13 @@ deviance_under <- function(fit, family) {
 saturated_likelihood <- function(problem) {
   variance <- problem$engine$variance
   source <- problem$source
-  if (identical(variance$name, "binomial")) {
+  if (is_binomial(problem$engine)) {
     value <- sum_chunks(source, likelihood_constant, "binomial")
   } else if (source$survey$fractional > 0) {
     value <- NA
   } else if (identical(variance$name, "negbin")) {
     value <- sum_chunks(source, saturated_negbin, variance$parameter)
-  } else if (identical(variance$name, "power") && variance$parameter == 1) {
+  } else if (is_poisson(problem$engine)) {
     value <- sum_chunks(source, likelihood_constant, "poisson")
   } else {
     value <- NA

@@ -44,11 +44,8 @@ confint.qglm <- function(
   }
   if (check_choice(method, "method", c("profile", "wald")) == "wald") {
     errors <- sqrt(diag(coefficient_covariance(object, covariance$matrix)))
-    return(wald_interval(estimates, errors, covariance$df, level)[
-      columns,
-      ,
-      drop = FALSE
-    ])
+    ends <- wald_interval(estimates, errors, covariance$df, level)
+    return(ends[columns, , drop = FALSE])
   }
   cutoff <- two_sided_quantile(level, dispersion_df(object))
   ends <- with_fit_source(object, function(source) {
@@ -69,37 +66,5 @@ confint.qglm <- function(
       "near it did not converge. Try `method = \"wald\"`."
     )
   }
-  ends
-}
-
-match_columns <- function(parm, estimates) {
-  columns <- if (is.character(parm)) {
-    match(parm, names(estimates))
-  } else {
-    rethrow(seq_along(estimates)[parm], "bad_argument", "`parm` cannot be used")
-  }
-  if (anyNA(columns)) {
-    abort(
-      "bad_argument", "`parm` has coefficients that the fit lacks: ",
-      enumerate(parm[is.na(columns)]), "."
-    )
-  }
-  columns
-}
-
-two_sided_quantile <- function(level, df) {
-  check_number(level, "level", 0, 1, open = TRUE)
-  qt((1 + level) / 2, replace(df, df == 0, NaN))
-}
-
-interval_labels <- function(level) {
-  percents <- 50 * (1 + c(-level, level))
-  paste(format(percents, digits = 3L, trim = TRUE, scientific = FALSE), "%")
-}
-
-wald_interval <- function(estimate, error, df, level) {
-  margin <- two_sided_quantile(level, df) * error
-  ends <- cbind(estimate - margin, estimate + margin)
-  colnames(ends) <- interval_labels(level)
   ends
 }

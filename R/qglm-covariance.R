@@ -29,32 +29,6 @@ pearson_dispersion <- function(fit) {
 
 estimates_dispersion <- function(fit) is.na(fixed_dispersion(fit$family))
 
-# In the fit's basis, where quadratic forms do not cancel.
-inverse_information <- function(core) {
-  core_invert(core$information, core$basis$aliased, runtime())
-}
-
-#' A covariance of the coordinates, as one of the coefficients
-#'
-#' Coefficients that are aliased or diverge get NA.
-#'
-#' @param fit A fit with `coefficients` and a `core`.
-#' @param covariance Matrix, in the basis of `fit$core`.
-#' @noRd
-coefficient_covariance <- function(fit, covariance) {
-  covariance <- unmasked_covariance(fit$core$basis, covariance)
-  undefined <- !is.finite(fit$coefficients)
-  covariance[undefined, ] <- covariance[, undefined] <- NA
-  dimnames(covariance) <- rep(list(names(fit$coefficients)), 2L)
-  covariance
-}
-
-unmasked_covariance <- function(basis, covariance) {
-  half <- t(core_to_coefficients(basis, covariance))
-  covariance <- core_to_coefficients(basis, half)
-  (covariance + t(covariance)) / 2
-}
-
 #' Model-based and robust covariances
 #'
 #' The covariance chosen by the `vcov` argument of [qglm()] is the one that
@@ -78,8 +52,8 @@ unmasked_covariance <- function(basis, covariance) {
 #'
 #' @param object A [qglm()] fit.
 #' @param complete Logical: whether aliased coefficients get rows of `NA`.
-#' @param type String, as above. `NULL` means the fit's own, or `"CR2"` if a
-#'   `cluster` is given and the fit's own has no use for one.
+#' @param type String: one of the types in Details. `NULL` means the fit's own,
+#'   or `"CR2"` if a `cluster` is given and the fit's own is not clustered.
 #' @param cluster A formula such as `~ id`, or a vector with a value per row.
 #'   `NULL` means the fit's own. A cluster must not span [data_parts()].
 #' @param dispersion A positive number to use as the dispersion of the
@@ -193,9 +167,7 @@ fit_covariance <- function(
 }
 
 model_covariance <- function(model, dispersion = NULL) {
-  if (!is.null(dispersion)) {
-    check_number(dispersion, "dispersion", 0, open = TRUE)
-  }
+  check_dispersion(dispersion)
   list(
     type = "model",
     matrix = (dispersion %||% dispersion.qglm(model)) *

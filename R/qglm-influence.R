@@ -1,8 +1,7 @@
 #' Leverage and influence
 #'
 #' The diagnostics of [influence.measures()], without the QR decomposition that
-#' `glm()` keeps. [rstandard()] and [rstudent()] work
-#' through these methods.
+#' `glm()` keeps. [rstandard()] and [rstudent()] work through these methods.
 #'
 #' As for a `glm()` fit, rows of zero weight are left out. Separated rows have
 #' no leverage and no influence, and coefficients that diverge have `NA`
@@ -77,10 +76,7 @@ leverages <- function(fit, chunk) {
   chunk$working <- bare(fit$weights)
   hat <- row_leverage(chunk, fit$core, in_use(chunk, "working"))
   hat[hat > full_leverage] <- 1
-  if (!is.null(chunk$rows)) {
-    hat <- replace(numeric(chunk$n), chunk$rows, hat)
-  }
-  hat
+  spread_rows(chunk, hat)
 }
 
 #' The one-step change in the coefficients when each row is left out

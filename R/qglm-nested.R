@@ -7,9 +7,7 @@
 #' @return A list of the `test`, the `dispersion` and the `vcov` type.
 #' @noRd
 plan_test <- function(fit, test, dispersion = NULL) {
-  if (!is.null(dispersion)) {
-    check_number(dispersion, "dispersion", 0, open = TRUE)
-  }
+  check_dispersion(dispersion)
   type <- if (is.null(dispersion)) covariance_type(fit) else "model"
   if (is.null(test)) {
     estimated <- is.null(dispersion) && estimates_dispersion(fit)

@@ -7,10 +7,7 @@
 #' @noRd
 fit_problem <- function(fit, source, family = fit$family) {
   control <- as.list(fit[["control"]])
-  settings <- fit_settings(control[intersect(
-    names(control),
-    c("epsilon", "maxit")
-  )])
+  settings <- fit_settings(control[names(control) %in% c("epsilon", "maxit")])
   settings$delta <- fit$penalty_weight
   new_problem(
     reweigh(source, fit$family, family),
@@ -87,13 +84,6 @@ describe_solution <- function(problem, solution) {
   model
 }
 
-# A response that may be any number can lie beyond the limit of the link.
-deviance_beyond_limit <- function(chunk, engine, separation) {
-  chunk <- pick_by_separation(chunk, separation, TRUE)
-  limits <- link_values(engine, Inf * escape_sides(chunk, engine))$mu
-  sum(in_use(chunk, "weights", 1) * (in_use(chunk, "y") - limits)^2)
-}
-
 # A fit as the model that refit() would give for all of its columns.
 own_model <- function(fit, problem = NULL) {
   columns <- seq_along(fit$coefficients)
@@ -118,10 +108,6 @@ penalised_deviance <- function(problem, model) {
   log_determinant <- determinant(information)$modulus[[1L]] -
     2 * sum(log(basis$scale[live]))
   model$deviance - 2 * delta * log_determinant
-}
-
-ranked_basis <- function(source, engine) {
-  core_rank(core_source(source, engine), engine, NULL, runtime())$basis
 }
 
 # As lapply(), with progress, for work that refits.

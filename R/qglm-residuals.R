@@ -62,11 +62,7 @@ predictor_chunk <- function(fit) {
 deviance_residuals <- function(fit) {
   chunk <- predictor_chunk(fit)
   core <- list(basis = one_column_basis, coordinates = 1)
-  outputs <- c(FALSE, FALSE, FALSE, FALSE, TRUE)
-  deviances <- fitted_rows(chunk, fit_engine(fit), core, outputs)$unit_deviance
-  size <- sqrt(pmax.int(deviances, 0))
-  if (!is.null(chunk$rows)) {
-    size <- replace(numeric(chunk$n), chunk$rows, size)
-  }
+  values <- fitted_rows(chunk, fit_engine(fit), core, only_deviances)
+  size <- spread_rows(chunk, sqrt(pmax.int(values$unit_deviance, 0)))
   size * (1 - 2 * (size > 0 & chunk$y < bare(fit$fitted.values)))
 }

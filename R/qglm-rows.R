@@ -1,9 +1,5 @@
 # Getting back from a fit to the rows that it was made from.
 
-fit_engine <- function(fit) {
-  situate_engine(family_engine(fit$family), fit$survey)
-}
-
 #' The chunk that a fit was made from
 #'
 #' @param fit A `"qglm"` fit.
@@ -40,9 +36,6 @@ fit_design <- function(fit) {
   frame <- model.frame(fit)
   with_cluster(design_chunk(fit$terms, frame, fit$contrasts), frame)
 }
-
-# Unlike unname() and as.double(), this does not copy the names first.
-bare <- function(x) c(x, use.names = FALSE)
 
 fit_response <- function(fit) {
   if (!is.null(fit[["y"]])) {
@@ -87,52 +80,6 @@ model.matrix.qglm <- function(object, data = NULL, ...) {
   from_matrix <- !is.null(design) &&
     (is.null(object[["terms"]]) || is.null(object[["model"]]))
   if (from_matrix) dense_design(design) else NextMethod()
-}
-
-# A stand-in for the n by p QR would give other packages wrong leverages, and
-# the real one would be most of the fit's size.
-#' @export
-`$.qglm` <- function(x, name) {
-  switch(
-    name,
-    qr = weighted_qr(x),
-    R = triangular_factor(x),
-    effects = orthogonal_effects(x),
-    .subset2(x, name, exact = FALSE)
-  )
-}
-
-# As in glm(), of the rows with positive weight and with aliased columns last.
-weighted_qr <- function(fit) {
-  chunk <- fit_chunk(fit)
-  aliased <- fit$core$basis$aliased
-  pivot <- order(aliased)
-  x <- dense_design(chunk)[, pivot, drop = FALSE] *
-    sqrt(fit$weights[used_rows(chunk)])
-  rownames(x) <- chunk$row_names[used_rows(chunk)]
-  decomposition <- qr(x, tol = 0)
-  decomposition[c("rank", "pivot", "tol")] <- list(sum(!aliased), pivot, 1e-11)
-  decomposition
-}
-
-triangular_factor <- function(fit) {
-  top <- qr.R(weighted_qr(fit))
-  # As in glm(), it is completed by the identity if there are too few rows.
-  triangle <- diag(ncol(top))
-  triangle[seq_len(nrow(top)), ] <- top
-  dimnames(triangle) <- rep(list(colnames(top)), 2L)
-  triangle
-}
-
-orthogonal_effects <- function(fit) {
-  chunk <- fit_chunk(fit)
-  working <- fit$linear.predictors - (chunk$offset %||% 0) + fit$residuals
-  weighted <- ifelse(fit$weights > 0, sqrt(fit$weights) * working, 0)[used_rows(
-    chunk
-  )]
-  effects <- qr.qty(weighted_qr(fit), unname(weighted))
-  labels <- names(fit$coefficients)[!fit$aliased]
-  setNames(effects, c(labels, character(length(effects) - length(labels))))
 }
 
 #' @export

@@ -44,7 +44,7 @@ search_reference <- function() {
     return(NULL)
   }
   upper <- colnames(frame$fadd)
-  needless <- first$family$family %in% likelihood_families
+  needless <- first$family$family %in% c("binomial", "poisson", scale_families)
   if (needless || !anyNA(match_terms(upper, first$terms))) {
     return(first)
   }
@@ -60,16 +60,12 @@ search_reference <- function() {
   suppressWarnings(eval(call, environment(first$terms)), "quasifit_warning")
 }
 
-likelihood_families <- c(
-  "binomial", "poisson", "gaussian", "Gamma", "inverse.gaussian"
-)
-
 # A list of one element, AIC or QAIC, with a value per model: NA if undefined.
 selection_criterion <- function(fit, problem, models, selection) {
   deviance <- elements(models, "deviance")
   rank <- elements(models, "rank")
   engine <- problem$engine
-  if (engine$likelihood %in% c("gaussian", "Gamma", "inverse.gaussian")) {
+  if (engine$likelihood %in% scale_families) {
     misfit <- vapply(
       models,
       minus_twice_log_likelihood,

@@ -83,34 +83,6 @@ fit_terms <- function(fit) {
     )
 }
 
-read_qglm_call <- function(call, env) {
-  if (!is.null(call[["cluster"]])) {
-    call$cluster <- cluster_expression(call$cluster, env)
-  }
-  read_call(call, env, c("weights", "etastart", "mustart", "offset", "cluster"))
-}
-
-# A one-sided formula stands for its variable.
-cluster_expression <- function(given, env) {
-  value <- if (is.name(given)) get0(as.character(given), env) else given
-  if (!is.call(value) || !identical(value[[1L]], quote(`~`))) {
-    return(given)
-  }
-  variables <- attr(terms(as.formula(value, env)), "variables")
-  if (length(value) != 2L || length(variables) != 2L) {
-    abort("bad_argument", "`cluster` must name one variable, as in `~ id`.")
-  }
-  variables[[2L]]
-}
-
-with_cluster <- function(chunk, frame) {
-  cluster <- .subset2(frame, "(cluster)")
-  if (!is.null(cluster)) {
-    chunk$extras <- list(`(cluster)` = cluster)
-  }
-  chunk
-}
-
 check_same_rows <- function(source, fit, changes) {
   if (length(changes) > 0L && source$survey$rows < fit$survey$rows) {
     abort(
@@ -139,54 +111,4 @@ has_fitted_values <- function(source, fit) {
   # An exact fit's residuals are only rounding.
   allowed <- sum(1e-8 * fit$pearson, 1e-14 * fit$null.deviance, na.rm = TRUE)
   identical(found, fit$pearson) || isTRUE(abs(found - fit$pearson) <= allowed)
-}
-
-nearly_equal <- function(x, y, tolerance) {
-  identical(x, y) || isTRUE(all.equal(x, y, tolerance = tolerance))
-}
-
-abort_changed_data <- function() {
-  abort("bad_data", "The data have changed since the fit.")
-}
-
-need_rows <- function(fit) {
-  if (!is.null(fit[["parts"]])) {
-    abort(
-      "needs_rows",
-      "This needs every row in memory, but the fit was made from data in parts."
-    )
-  }
-}
-
-# The rows that a model's `core` describes.
-unseparated <- function(source, model) {
-  if (is.null(model$separation)) {
-    return(source)
-  }
-  modify_chunks(source, pick_by_separation, model$separation, FALSE)
-}
-
-pick_by_separation <- function(chunk, separation, separated) {
-  moves <- null_space_moves(chunk, separation)$index > 0L
-  with_rows(chunk, used_rows(chunk)[moves == separated])
-}
-
-check_qglm <- function(fit, name = "fit") {
-  if (!inherits(fit, "qglm")) {
-    abort(
-      "bad_argument",
-      "`", name, "` must be a fit from qglm(), not ", describe(fit), "."
-    )
-  }
-  fit
-}
-
-check_fit <- function(fit) {
-  if (!inherits(fit, c("qglm", "qgee"))) {
-    abort(
-      "bad_argument",
-      "`fit` must be a fit from qglm() or qgee(), not ", describe(fit), "."
-    )
-  }
-  fit
 }

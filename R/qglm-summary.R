@@ -64,20 +64,6 @@ vcov.summary.qglm <- function(object, complete = TRUE, ...) {
   .vcov.aliased(object$aliased, object$cov.scaled, complete)
 }
 
-wald_table <- function(estimate, error, df) {
-  statistic <- estimate / error
-  p <- 2 * pt(-abs(statistic), replace(df, df == 0, NaN))
-  letter <- if (any(is.finite(df))) "t" else "z"
-  table <- cbind(estimate, error, statistic, p)
-  colnames(table) <- c(
-    "Estimate",
-    "Std. Error",
-    paste(letter, "value"),
-    paste0("Pr(>|", letter, "|)")
-  )
-  table
-}
-
 covariance_note <- function(covariance) {
   if (!is.null(covariance$clusters)) {
     paste0(
@@ -135,16 +121,6 @@ fit_notes <- function(fit, estimated = estimates_dispersion(fit)) {
 
 aliased_names <- function(fit) {
   names(fit$coefficients)[fit$aliased] %||% which(fit$aliased)
-}
-
-family_label <- function(family) {
-  parameter <- family_parameter(family) %||% NA
-  paste0(
-    family$family[1L],
-    if (!is.na(parameter)) paste0("(", format(parameter, digits = 4L), ")"),
-    if (is.character(family$varfun)) paste0(", variance ", family$varfun), ", ",
-    family$link, " link"
-  )
 }
 
 print_heading <- function(x) {
@@ -214,8 +190,7 @@ nobs.qglm <- function(object, ...) as_count(object$survey$rows)
 
 #' @export
 logLik.qglm <- function(object, ...) {
-  has_scale <- object$family$family[1L] %in%
-    c("gaussian", "Gamma", "inverse.gaussian")
+  has_scale <- object$family$family[1L] %in% scale_families
   df <- object$rank + has_scale
   structure(df - object$aic / 2, nobs = nobs(object), df = df, class = "logLik")
 }

@@ -163,13 +163,6 @@ reject_rows <- function(chunk, bad, ...) {
   }
 }
 
-abort_no_rows <- function() {
-  abort(
-    "bad_data",
-    "There are no rows to fit: none is complete and has positive weight."
-  )
-}
-
 counted_rows <- function(chunk) (chunk$weights %||% 1) != 0
 
 check_offset <- function(chunk) {

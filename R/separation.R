@@ -1,7 +1,7 @@
 # Separation: a direction of the coefficients that moves some rows toward the
 # limit of the link at which their responses lie, and moves no other row. The
-# fit has no maximum then. We prove that such a direction exists, fit the other
-# rows, and work out which coefficients go where in the limit.
+# fit has no maximum then. We prove that such a direction exists, and fit the
+# other rows.
 
 # Per row in use: -1 or 1 if its fit improves all the way to that infinity.
 escape_sides <- function(chunk, engine) {
@@ -105,13 +105,6 @@ project_step <- function(step, basis) {
   )
 }
 
-# Columns of the basis, as coefficients.
-basis_columns <- function(basis, columns) {
-  unit <- matrix(0, length(basis$scale), length(columns))
-  unit[cbind(columns, seq_along(columns))] <- 1
-  core_to_coefficients(basis, unit)
-}
-
 solve_separated <- function(problem, solution, start) {
   whole <- problem$source
   full_basis <- solution$basis
@@ -148,72 +141,6 @@ solve_separated <- function(problem, solution, start) {
   solution
 }
 
-#' The directions that some aliased columns leave free
-#'
-#' @param basis A basis in which `columns` are aliased.
-#' @param full_basis A basis of all rows, whose centres and scales say which
-#'   entries are only rounding.
-#' @return A list of a `basis` without derived columns, and the directions as
-#'   its `coordinates` and as `coefficients`.
-#' @noRd
-null_space <- function(basis, columns, full_basis = basis) {
-  frame <- identity_basis(length(basis$scale))
-  frame[c("centre", "scale")] <- full_basis[c("centre", "scale")]
-  raw <- basis_columns(basis, columns)
-  coordinates <- raw / frame$scale
-  coordinates[1L, ] <- coordinates[1L, ] + colSums(raw * frame$centre)
-  coordinates <- t(clean_rows(t(coordinates), floor = 0))
-  coefficients <- core_to_coefficients(frame, coordinates)
-  cancelled <- colSums(abs(coefficients * frame$centre))
-  coefficients[1L, abs(coefficients[1L, ]) < 1e-11 * cancelled] <- 0
-  list(basis = frame, coordinates = coordinates, coefficients = coefficients)
-}
-
-# Scales each row to a largest entry of 1, once entries that are negligible
-# beside that or beside `floor` are zero.
-clean_rows <- function(x, floor = 1) {
-  size <- abs(x)
-  largest <- size[cbind(seq_len(nrow(x)), max.col(size, "first"))]
-  x[size <= 1e-9 * pmax(largest, floor)] <- 0
-  x / (largest + (largest == 0))
-}
-
-#' How the rows in use move in a null space
-#'
-#' @param sides Numbers that multiply the rows.
-#' @return A list of the distinct `moves` as columns, and each row's `index`
-#'   among them: 0 for a row that does not move, and NA for an incomplete one.
-#' @noRd
-null_space_moves <- function(chunk, space, sides = 1) {
-  rows <- used_rows(chunk)
-  sides <- rep_len(sides, length(rows))
-  size <- ncol(space$coordinates)
-  moves <- matrix(0, size, 1L)
-  keys <- 0
-  index <- integer(length(rows))
-  batch_size <- 2^22 %/% size
-  for (first in seq(
-    1,
-    by = batch_size,
-    length.out = ceiling(length(rows) / batch_size)
-  )) {
-    batch <- first:min(length(rows), first + batch_size - 1)
-    x <- core_multiply(
-      with_rows(chunk, rows[batch]),
-      space$basis,
-      space$coordinates,
-      runtime()
-    )
-    x <- clean_rows(x * sides[batch])
-    key <- as.vector(x %*% sin(seq_len(size)))
-    new <- !duplicated(key) & !key %in% keys & !is.na(key)
-    moves <- cbind(moves, t(x[new, , drop = FALSE]))
-    keys <- c(keys, key[new])
-    index[batch] <- match(key, keys) - 1L
-  }
-  list(moves = moves[, -1L, drop = FALSE], index = index)
-}
-
 escape_generators <- function(chunk, engine, stages, space) {
   rest <- Reduce(
     function(rest, moves) drop_escaping(rest, engine, moves),
@@ -228,51 +155,5 @@ escape_generators <- function(chunk, engine, stages, space) {
       escape_sides(separated, engine)
     )$moves,
     count = length(separated$rows)
-  )
-}
-
-# Inf, -Inf or NA for each column of `moves`.
-limits_of <- function(separation, moves) {
-  signs <- core_signs_over_cone(
-    separation$generators,
-    separation$known,
-    moves,
-    runtime()
-  )
-  c(-Inf, NA, Inf)[signs + 2L]
-}
-
-limit_coefficients <- function(coefficients, separation) {
-  diverging <- diverging_columns(separation)
-  moves <- t(separation$coefficients[diverging, , drop = FALSE])
-  replace(coefficients, diverging, limits_of(separation, moves))
-}
-
-diverging_columns <- function(separation) {
-  which(rowSums(separation$coefficients != 0) > 0)
-}
-
-# The linear predictor of any rows, in the limit if the fit is separated.
-limit_predictor <- function(chunk, core, separation) {
-  eta <- linear_predictor(chunk, core)
-  if (is.null(separation)) {
-    return(eta)
-  }
-  found <- null_space_moves(chunk, separation)
-  eta + c(0, limits_of(separation, found$moves))[found$index + 1L]
-}
-
-#' @param rows Number: the rows of positive weight.
-#' @noRd
-warn_separation <- function(separation, names, rows) {
-  columns <- column_labels(names, diverging_columns(separation))
-  warn(
-    "separation",
-    "The data are separated: ", as_count(separation$count), " of the ",
-    as_count(rows), " rows can be fitted exactly, so there is no finite ",
-    "estimate for ", enumerate(columns), ". ",
-    if (separation$count < rows) "Any other estimates come from the rest. ",
-    "Use `penalty = \"jeffreys\"` for finite estimates.",
-    data = list(columns = columns)
   )
 }

@@ -59,7 +59,7 @@ name_settings <- function(control) {
   given <- names(control) %||% character(length(control))
   found <- pmatch(given, setting_names, duplicates.ok = TRUE)
   if (anyNA(found)) {
-    unknown <- replace(given, !nzchar(given), "(unnamed)")[is.na(found)]
+    unknown <- fill_labels(given, rep("(unnamed)", length(given)))[is.na(found)]
     abort(
       "bad_argument", "Unknown argument or `control` setting: ",
       enumerate(unknown, quote = "`"),

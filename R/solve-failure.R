@@ -72,8 +72,3 @@ runaway_columns <- function(engine, solution) {
   usual <- abs(engine$constant[2L]) + !identical(engine$link$name, "power")
   which(abs(parts) > 30 * usual)
 }
-
-# A matrix may have no column names.
-column_labels <- function(names, columns) {
-  names[columns] %||% paste("column", columns)
-}

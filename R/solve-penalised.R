@@ -28,9 +28,8 @@ solve_penalised <- function(problem, start, first = NULL) {
 # The null model's dispersion is the last resort: it can be so large that the
 # penalty outweighs the data.
 starting_dispersion <- function(problem) {
-  problem$settings[c("delta", "patience")] <- default_settings[c(
-    "delta", "patience"
-  )]
+  reset <- c("delta", "patience")
+  problem$settings[reset] <- default_settings[reset]
   plain <- tryCatch(
     solution_dispersion(problem, solve_problem(problem)),
     quasifit_not_converged = function(e) 0

@@ -122,9 +122,8 @@ other_starts <- function(problem, start) {
   # With an offset no mean is constant, but one end of its range may be safe.
   offsets <- unlist(map_chunks(problem$source, offset_range))
   p <- column_count(problem$source)
-  for (offset in if (length(offsets) > 0L && p > problem$settings$held) {
-    range(offsets)
-  }) {
+  ends <- if (length(offsets) > 0L && p > problem$settings$held) range(offsets)
+  for (offset in ends) {
     shifted <- from("coefficients")
     held <- utils::tail(start$coefficients, problem$settings$held)
     free <- numeric(p - length(held) - 1L)

@@ -25,8 +25,8 @@
 #' @export
 check_variance <- function(fit, bins = 5, level = 0.95) {
   check_number(bins, "bins", 1, 1e4, whole = TRUE)
-  check_number(level, "level", 0, 1, open = TRUE)
-  rows <- standardised_rows(check_qglm(fit), fit_chunk(fit))
+  check_level(level)
+  rows <- standardised_rows(check_fit(fit, "qglm"), fit_chunk(fit))
   bin_variance(fit, rows, bins, level)
 }
 

@@ -14,7 +14,7 @@
 #'
 #' @inheritParams check_variance
 #' @param families A list of [family] objects, or of functions that return them.
-#'   Names label the rows. `NULL` means those described below.
+#'   Names label the rows. `NULL` means those in Details.
 #' @return A data frame with a row per family: its label `variance`, its
 #'   `parameter` if it has one, Pearson's `dispersion`, `extended_ql`,
 #'   `pseudo_likelihood`, and `delta`. That is on the scale of AIC, charges 2
@@ -27,9 +27,9 @@
 #' plot(comparison)
 #' @export
 compare_variance <- function(fit, families = NULL, bins = 5, level = 0.95) {
-  check_qglm(fit)
+  check_fit(fit, "qglm")
   check_number(bins, "bins", 1, 1e4, whole = TRUE)
-  check_number(level, "level", 0, 1, open = TRUE)
+  check_level(level)
   given <- if (!is.null(families)) as_families(families, parent.frame())
   candidates <- with_fit_source(fit, function(source) {
     families <- given %||% usual_families(fit, source)
@@ -45,7 +45,7 @@ compare_variance <- function(fit, families = NULL, bins = 5, level = 0.95) {
     )
   }
   table <- do.call(rbind, unname(lapply(candidates, `[[`, "row")))
-  table$variance <- make.unique(given_names(candidates, table$variance))
+  table$variance <- make.unique(fill_labels(names(candidates), table$variance))
   table$delta <- table$delta - min(table$delta)
   structure(
     table,

@@ -18,7 +18,7 @@
 #' extended_ql(qglm(count ~ insecticide, quasipoisson, insects))
 #' @export
 extended_ql <- function(fit) {
-  with_fit_source(check_qglm(fit), function(source) {
+  with_fit_source(check_fit(fit, "qglm"), function(source) {
     variance_likelihoods(fit, source)[["extended_ql"]]
   })
 }

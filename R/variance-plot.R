@@ -71,9 +71,7 @@ plot.variance_check <- function(x, ...) {
 plot.variance_comparison <- function(x, ...) {
   checks <- attr(x, "checks")[x$variance]
   if (any(vapply(checks, is.null, NA))) {
-    abort(
-      "needs_rows", "This needs every row in memory, but the data are in parts."
-    )
+    abort_needs_rows()
   }
   top <- max(unlist(lapply(checks, `[`, c("ratio", "upper"))), na.rm = TRUE)
   in_panels(seq_along(checks), function(i) {
@@ -82,24 +80,6 @@ plot.variance_comparison <- function(x, ...) {
     do.call(plot, c(unname(checks[i]), utils::modifyList(defaults, list(...))))
   })
   invisible(x)
-}
-
-# One panel leaves the user's layout alone.
-in_panels <- function(items, draw) {
-  if (length(items) > 1L) {
-    rows <- ceiling(length(items) / 3)
-    old <- graphics::par(c("mfrow", "cex", "mar"))
-    on.exit(graphics::par(old))
-    graphics::par(
-      mfrow = c(rows, ceiling(length(items) / rows)),
-      mar = c(4, 4, 3, 1)
-    )
-  }
-  lapply(items, draw)
-}
-
-plot_with <- function(x, y, defaults, given) {
-  do.call(plot, c(list(quote(x), quote(y)), utils::modifyList(defaults, given)))
 }
 
 mean_axis <- function(means) {
