@@ -21,10 +21,10 @@ bootstrap_sampler <- function(null) {
     )
   }
   # The squared coefficient of variation, for the two positive families.
-  spread <- null$pearson /
-    null$df /
-    model$weights *
-    (if (name == "inverse.gaussian") model$mu else 1)
+  spread <- null$pearson / null$df / model$weights
+  if (name == "inverse.gaussian") {
+    spread <- spread * model$mu
+  }
   scale <- residual_sides(model) / sqrt(spread)
   switch(
     name,

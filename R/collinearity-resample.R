@@ -129,9 +129,8 @@ draw_in_caps <- function(centres, rim, null) {
   across <- across - null$basis %*% crossprod(null$basis, across)
   along <- colSums(across * centres)
   scale <- sqrt(sine2 / (colSums(across^2) - along^2))
-  across *
-    by_column(scale) +
-    centres * by_column(sqrt(1 - sine2) - along * scale)
+  inward <- sqrt(1 - sine2) - along * scale
+  across * by_column(scale) + centres * by_column(inward)
 }
 
 # The squared sine is Beta((df - 1) / 2, 1 / 2), cut off at 1 - rim. Rejection

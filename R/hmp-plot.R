@@ -210,9 +210,8 @@ draw_manhattan_lanes <- function(marks, xlim, top, height, columns = 2000L) {
   from <- pmax(marks$from, xlim[1L])
   to <- pmin(marks$to, xlim[2L])
   lane <- as.integer(marks$lane)
-  span <- cell_of(from, xlim, columns) *
-    (columns + 1) +
-    cell_of(to, xlim, columns)
+  cell <- function(x) cell_of(x, xlim, columns)
+  span <- cell(from) * (columns + 1) + cell(to)
   shown <- which(!duplicated((span * lanes + lane) * 2 + marks$sure))
   shown <- shown[order(marks$sure[shown])]
   colour <- mark_colours[marks$sure[shown] + 1L]

@@ -15,7 +15,7 @@
 \code{NULL}.}
 
 \item{test}{String: \code{"F"}, \code{"Chisq"} or its synonym \code{"LRT"}, \code{"Rao"},
-\code{"Wald"} or \code{"none"}. \code{NULL} chooses as described below. \code{"F"} uses
+\code{"Wald"} or \code{"none"}. \code{NULL} chooses as in Details. \code{"F"} uses
 Pearson's dispersion whatever the family.}
 }
 \value{

@@ -10,7 +10,7 @@ compare_variance(fit, families = NULL, bins = 5, level = 0.95)
 \item{fit}{A \code{\link[=qglm]{qglm()}} fit.}
 
 \item{families}{A list of \link{family} objects, or of functions that return them.
-Names label the rows. \code{NULL} means those described below.}
+Names label the rows. \code{NULL} means those in Details.}
 
 \item{bins}{Whole number: how many bins, of about equal size.}
 

@@ -18,7 +18,7 @@ default is every term that no other contains.}
 \item{scale}{Number: a known dispersion, or 0 to estimate it.}
 
 \item{test}{String: \code{"F"}, \code{"Chisq"} or its synonym \code{"LRT"}, \code{"Rao"},
-\code{"Wald"} or \code{"none"}. \code{NULL} chooses as described below. \code{"F"} uses
+\code{"Wald"} or \code{"none"}. \code{NULL} chooses as in Details. \code{"F"} uses
 Pearson's dispersion whatever the family.}
 
 \item{k}{Number: the criterion's penalty per parameter.}

@@ -35,8 +35,7 @@ coefficients.}
 }
 \description{
 The diagnostics of \code{\link[=influence.measures]{influence.measures()}}, without the QR decomposition that
-\code{glm()} keeps. \code{\link[=rstandard]{rstandard()}} and \code{\link[=rstudent]{rstudent()}} work
-through these methods.
+\code{glm()} keeps. \code{\link[=rstandard]{rstandard()}} and \code{\link[=rstudent]{rstudent()}} work through these methods.
 }
 \details{
 As for a \code{glm()} fit, rows of zero weight are left out. Separated rows have

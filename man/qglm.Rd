@@ -92,11 +92,12 @@ The fit needs no starting values, never clamps the linear predictor, and does
 not depend on the units of the response or of a column. Rows of zero weight
 count as absent. As in \code{glm()}, the later of two aliased columns gets \code{NA}.
 
-All the families and links of the stats package, and those of
-\code{\link[=quasi_power]{quasi_power()}}, run in compiled code on \code{options(quasifit.threads)} threads.
-Any other family, or a stock one with a member replaced, runs through its own
-R functions. The deviance is always the one that the variance implies,
-whatever the family's \code{dev.resids} says.
+All the families and links of the stats package, and this package's own
+variances such as \code{\link[=quasi_power]{quasi_power()}}, run in compiled code on
+\code{options(quasifit.threads)} threads. \code{\link[=quasi_family]{quasi_family()}}, any other family, or a
+stock one with a member replaced, runs through its own R functions. The
+deviance is always the one that the variance implies, whatever the family's
+\code{dev.resids} says.
 
 A model can have up to 10,000 columns. Factors are kept as codes, so their
 levels add little to the cost of reading the data.

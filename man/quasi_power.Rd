@@ -53,8 +53,8 @@ are the numbers of trials divided by \eqn{1 + (m-1) \rho}.
 The variance of a response is that function times the dispersion, over the
 prior weight.
 
-\code{\link[=qglm]{qglm()}} estimates a parameter that is \code{NULL}: see \code{\link[=variance_parameter]{variance_parameter()}}.
-\code{glm()} needs it to be given.
+\code{\link[=qglm]{qglm()}} and \code{\link[=qgee]{qgee()}} estimate a parameter that is \code{NULL}: see
+\code{\link[=variance_parameter]{variance_parameter()}}. \code{glm()} needs it to be given.
 
 \code{quasi_family()} keeps the mean above 0 if the variance is zero at 0, and
 also below 1 if it is zero at 1. Its deviance is found by numerical

@@ -18,8 +18,8 @@
 
 \item{complete}{Logical: whether aliased coefficients get rows of \code{NA}.}
 
-\item{type}{String, as above. \code{NULL} means the fit's own, or \code{"CR2"} if a
-\code{cluster} is given and the fit's own has no use for one.}
+\item{type}{String: one of the types in Details. \code{NULL} means the fit's own,
+or \code{"CR2"} if a \code{cluster} is given and the fit's own is not clustered.}
 
 \item{cluster}{A formula such as \code{~ id}, or a vector with a value per row.
 \code{NULL} means the fit's own. A cluster must not span \code{\link[=data_parts]{data_parts()}}.}
