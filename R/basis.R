@@ -14,14 +14,15 @@ unmasked_covariance <- function(basis, covariance) {
 
 #' A covariance of the coordinates, as one of the coefficients
 #'
-#' Coefficients that are aliased or diverge get NA.
+#' Coefficients that are aliased, diverge or rest on one cluster get NA.
 #'
 #' @param fit A fit with `coefficients` and a `core`.
 #' @param covariance Matrix, in the basis of `fit$core`.
 #' @noRd
 coefficient_covariance <- function(fit, covariance) {
+  undefined <- !is.finite(fit$coefficients) |
+    blind_coefficients(fit, covariance)
   covariance <- unmasked_covariance(fit$core$basis, covariance)
-  undefined <- !is.finite(fit$coefficients)
   covariance[undefined, ] <- covariance[, undefined] <- NA
   dimnames(covariance) <- rep(list(names(fit$coefficients)), 2L)
   covariance

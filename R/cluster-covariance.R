@@ -7,31 +7,6 @@
 
 leverage_powers <- c(CR0 = 0, CR2 = 0.5, CR3 = 1)
 
-#' A cluster-robust covariance under working independence
-#'
-#' @param chunk A chunk with a response.
-#' @param engine A situated engine.
-#' @param core List with a `basis`, `coordinates` and `information`.
-#' @param cluster Atomic vector with a value for each stored row.
-#' @param type String: "CR0", "CR2" or "CR3".
-#' @param contrasts Matrix with a contrast of the coordinates in each column, or
-#'   NULL.
-#' @return The list that `sandwich_estimate()` gives, with the `sandwich`.
-#' @noRd
-cluster_covariance <- function(
-  chunk,
-  engine,
-  core,
-  cluster,
-  type,
-  contrasts = NULL
-) {
-  chunk <- group_rows(chunk, cluster, name = "cluster")
-  count <- check_cluster_count(length(chunk$clusters$ends))
-  sandwich <- new_sandwich(chunk, engine, core, type, count)
-  c(sandwich_estimate(sandwich, contrasts), list(sandwich = sandwich))
-}
-
 #' Order the rows in use by cluster
 #'
 #' @param id Atomic vector with a value for each stored row.
@@ -123,7 +98,8 @@ coordinate_contrasts <- function(basis, weights = NULL) {
 
 #' The sandwich covariance, in one pass
 #'
-#' @param contrasts As for `cluster_covariance()`.
+#' @param contrasts Matrix with a contrast of the coordinates in each column, or
+#'   NULL.
 #' @return A list of the `covariance` of the coordinates, and Satterthwaite's
 #'   `df` for each contrast.
 #' @noRd
@@ -140,8 +116,9 @@ sandwich_estimate <- function(sandwich, contrasts = NULL) {
     times[cumsum(seq_len(ncol(root)))] <- 1
     variability <- variability + 2 * drop(times %*% sums$overlap^2)
   }
+  covariance <- root %*% tcrossprod(sums$meat, root)
   list(
-    covariance = root %*% tcrossprod(sums$meat, root),
+    covariance = mark_blind(covariance, root, sums$saturated),
     df = bound_df(2 * drop(sums$expectation)^2 / variability, sandwich)
   )
 }
@@ -207,25 +184,29 @@ joint_df <- function(sandwich, contrasts) {
   bound_df(q * (q + 1) / (drop(sums$variability) + sum(overlap)), sandwich)
 }
 
-#' The small-sample Wald test that some contrasts are all zero
+#' The small-sample Wald test that some contrasts have given values
 #'
 #' Hotelling's T-squared approximation of Tipton and Pustejovsky (2015).
 #'
 #' @param covariance Matrix: the covariance of the coordinates.
 #' @param contrasts As for `joint_df()`.
 #' @param df Number: the degrees of freedom of the covariance; Inf if known.
+#' @param null Numbers: the contrasts' values under the hypothesis.
 #' @return The numbers `df1`, `df2`, `statistic` (F) and `p.value`. All but the
-#'   first are NA if the clusters are too few for the test.
+#'   first are NA if the clusters are too few for the test, or if the
+#'   covariance is blind to a contrast.
 #' @noRd
 cluster_wald_test <- function(
   sandwich,
   covariance,
   contrasts,
-  df = joint_df(sandwich, contrasts)
+  df = joint_df(sandwich, contrasts),
+  null = 0
 ) {
   q <- ncol(contrasts)
   result <- c(df1 = q, df2 = NA, statistic = NA, p.value = NA)
-  if (q == 0L || !isTRUE(df > q - 1)) {
+  blind <- any(blind_contrasts(covariance, contrasts))
+  if (q == 0L || blind || !isTRUE(df > q - 1)) {
     return(result)
   }
   spread <- crossprod(contrasts, covariance %*% contrasts)
@@ -234,7 +215,7 @@ cluster_wald_test <- function(
   if (anyNA(correlation) || rcond(correlation) < 1e-13) {
     return(result)
   }
-  z <- crossprod(contrasts, sandwich$core$coordinates) / errors
+  z <- (crossprod(contrasts, sandwich$core$coordinates) - null) / errors
   statistic <- sum(z * solve(correlation, z)) / q * (1 - (q - 1) / df)
   df <- df - q + 1
   result[-1L] <- c(df, statistic, pf(statistic, q, df, lower.tail = FALSE))

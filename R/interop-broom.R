@@ -25,7 +25,7 @@ tidy.qgee <- function(
   vcov = NULL,
   ...
 ) {
-  x <- with_covariance(x, vcov, "vcov")
+  x <- with_vcov_argument(x, vcov, ...names())
   table <- data.frame(names(x$coefficients), gee_table(x), row.names = NULL)
   names(table) <- c(
     "term", "estimate", "std.error", "df", "statistic", "p.value"
@@ -59,6 +59,7 @@ augment.qgee <- function(
   se_fit = FALSE,
   ...
 ) {
+  refuse_covariance(...names(), instead = "`vcov` in qgee() or update()")
   augment_rows(x, data, newdata, type.predict, se_fit, function(fit) {
     list(.resid = residuals(fit, type.residuals))
   })

@@ -10,18 +10,11 @@ Anova.qglm <- function(
   ...
 ) {
   refuse_covariance(...names(), "cluster")
-  type <- check_choice(as.character(type), "type", c("II", "III", "2", "3"))
-  marginal <- type %in% c("III", "3")
-  if (any(mod$aliased) && !(singular.ok %||% !marginal)) {
-    abort(
-      "singular", "Some coefficients are aliased, and `singular.ok` is FALSE."
-    )
-  }
+  marginal <- is_type_three(mod, type, singular.ok)
   if (!is.null(vcov.)) {
     refuse_separated(mod, "A test with `vcov.`")
-    wald <- getS3method("Anova", "default", envir = asNamespace("car"))
     test <- wald_test_name(mod, NULL, vcov.)
-    return(wald(mod, type, test, vcov. = vcov., singular.ok = TRUE))
+    return(car_wald_tests(mod, marginal, test, vcov.))
   }
   plan <- plan_test(
     mod,
@@ -52,6 +45,67 @@ Anova.qglm <- function(
       test_heading(mod, plan)
     )
   )
+}
+
+#' @exportS3Method car::Anova qgee
+Anova.qgee <- function(
+  mod,
+  type = c("II", "III", 2, 3),
+  test.statistic = NULL,
+  vcov. = NULL,
+  singular.ok = NULL,
+  ...
+) {
+  refuse_covariance(...names(), "cluster", "`vcov.`")
+  marginal <- is_type_three(mod, type, singular.ok)
+  if (!is.null(vcov.) && !is.character(vcov.)) {
+    return(car_wald_tests(mod, marginal, "Chisq", vcov.))
+  }
+  mod <- with_covariance(mod, vcov., "vcov.")
+  labels <- attr(mod$terms, "term.labels")
+  tests <- with_gee_rows(mod, function(source, engine) {
+    lapply(seq_along(labels), function(term) {
+      ignored <- if (!marginal) containing_terms(mod$terms, term)
+      adjusted_gee_test(mod, source, engine, term, ignored)
+    })
+  })
+  subject <- paste("type", if (marginal) "III" else "II")
+  wald_anova(tests, labels, mod, subject)
+}
+
+adjusted_gee_test <- function(fit, source, engine, term, ignored) {
+  contrasts <- zero_contrasts(fit, fit$assign %in% c(term, ignored))
+  others <- zero_contrasts(fit, fit$assign %in% ignored)
+  if (ncol(others) == ncol(contrasts)) {
+    return(c(0, NA, NA, NA))
+  }
+  if (ncol(others) > 0L) {
+    within <- qr.coef(qr(contrasts, tol = 0), others)
+    contrasts <- contrasts %*% orthogonal_complement(within)
+    count <- ncol(contrasts)
+    contrasts <- uncorrelated_part(contrasts, others, fit$inference$covariance)
+    if (is.null(contrasts)) {
+      return(c(count, NA, NA, NA))
+    }
+  }
+  gee_wald_test(fit, source, engine, contrasts)
+}
+
+is_type_three <- function(mod, type, singular.ok) {
+  type <- check_choice(as.character(type), "type", c("II", "III", "2", "3"))
+  marginal <- type %in% c("III", "3")
+  if (any(mod$aliased) && !(singular.ok %||% !marginal)) {
+    abort(
+      "singular", "Some coefficients are aliased, and `singular.ok` is FALSE."
+    )
+  }
+  marginal
+}
+
+car_wald_tests <- function(fit, marginal, test, covariance) {
+  wald <- getS3method("Anova", "default", envir = asNamespace("car"))
+  type <- if (marginal) "III" else "II"
+  wald(fit, type, test, vcov. = covariance, singular.ok = TRUE)
 }
 
 containing_terms <- function(terms, term) {
@@ -106,15 +160,24 @@ adjusted_wald_test <- function(fit, covariance, tested, ignored) {
   each <- coordinate_contrasts(fit$core$basis)
   contrasts <- each[, tested, drop = FALSE]
   if (any(ignored)) {
-    others <- qr.Q(qr(unit_columns(each[, ignored, drop = FALSE]), tol = 0))
-    spread <- crossprod(others, covariance$matrix)
-    if (rcond(spread %*% others) < 1e-13) {
+    others <- each[, ignored, drop = FALSE]
+    contrasts <- uncorrelated_part(contrasts, others, covariance$matrix)
+    if (is.null(contrasts)) {
       return(result)
     }
-    contrasts <- contrasts -
-      others %*% solve(spread %*% others, spread %*% contrasts)
   }
   c(result[1:2], wald_test(fit, covariance, contrasts))
+}
+
+# NULL if the covariance cannot measure all the `others`.
+uncorrelated_part <- function(contrasts, others, covariance) {
+  others <- qr.Q(qr(unit_columns(others), tol = 0))
+  spread <- crossprod(others, covariance)
+  blind <- any(blind_contrasts(covariance, others))
+  if (blind || rcond(spread %*% others) < 1e-13) {
+    return(NULL)
+  }
+  contrasts - others %*% solve(spread %*% others, spread %*% contrasts)
 }
 
 #' @exportS3Method car::linearHypothesis qglm
@@ -133,7 +196,7 @@ linearHypothesis.qglm <- function(
     hypothesis.matrix,
     rhs,
     test,
-    vcov.,
+    vcov. %||% hypothesis_covariance(model, hypothesis.matrix),
     ...
   )
   if (test != "F" || !has_own_clusters(model, vcov.)) {
@@ -149,6 +212,53 @@ linearHypothesis.qglm <- function(
   scaled <- if (isTRUE(df > q - 1)) table$F[2L] * (df - q + 1) / df else NA
   table[2L, c("F", "Den Df", "Pr(>F)")] <- f_test(scaled, q, df - q + 1)
   p_value_last(table)
+}
+
+#' @exportS3Method car::linearHypothesis qgee
+linearHypothesis.qgee <- function(
+  model,
+  hypothesis.matrix,
+  rhs = NULL,
+  test = NULL,
+  vcov. = NULL,
+  ...
+) {
+  if (!is.null(vcov.) && !is.character(vcov.)) {
+    return(car::linearHypothesis.default(
+      model,
+      hypothesis.matrix,
+      rhs,
+      "Chisq",
+      vcov.,
+      ...
+    ))
+  }
+  model <- with_covariance(model, vcov., "vcov.")
+  weights <- hypothesis_weights(model, hypothesis.matrix)
+  if (is.character(hypothesis.matrix)) {
+    live <- names(model$coefficients)[!model$aliased]
+    rhs <- rbind(car::makeHypothesis(live, hypothesis.matrix, rhs))[, "*rhs*"]
+  }
+  contrasts <- coordinate_contrasts(model$core$basis, weights)
+  tested <- with_gee_rows(model, function(source, engine) {
+    gee_wald_test(model, source, engine, contrasts, rhs %||% 0)
+  })
+  wald_anova(list(tested), "hypothesis", model, "a linear hypothesis")
+}
+
+# car's products would spread the NA of coefficients that rest on one cluster to
+# every hypothesis. NULL if there are none.
+hypothesis_covariance <- function(fit, hypothesis) {
+  own <- fit_covariance(fit)$matrix
+  if (!any(blind_coefficients(fit, own))) {
+    return(NULL)
+  }
+  basis <- fit$core$basis
+  contrasts <- coordinate_contrasts(basis, hypothesis_weights(fit, hypothesis))
+  if (any(blind_contrasts(own, contrasts))) {
+    refuse_blind(fit, own)
+  }
+  unmasked_covariance(basis, own)[!fit$aliased, !fit$aliased, drop = FALSE]
 }
 
 # A row per hypothesis and a column per coefficient, aliased or not.

@@ -33,8 +33,10 @@ emm_basis.qgee <- function(object, trms, xlev, grid, ...) {
   if (is.character(given)) {
     object <- with_covariance(object, given, "vcov.")
   }
-  covariance <- given_covariance(object, given) %||% vcov(object)
-  marginal_basis(object, trms, xlev, grid, covariance, gee_contrast_df)
+  covariance <- given_covariance(object, given)
+  own <- if (is.null(covariance)) object$inference$covariance
+  df <- if (is.null(covariance)) gee_df_rule(object) else normal_df
+  marginal_basis(object, trms, xlev, grid, covariance, own, df)
 }
 
 #' @exportS3Method emmeans::emm_basis qglm
@@ -49,10 +51,22 @@ emm_basis.qglm <- function(object, trms, xlev, grid, ...) {
   } else {
     shared_df
   }
-  covariance <- covariance %||%
-    unmasked_covariance(object$core$basis, fit_covariance(object)$matrix)
-  marginal_basis(object, trms, xlev, grid, covariance, df)
+  own <- if (is.null(covariance)) fit_covariance(object)$matrix
+  marginal_basis(object, trms, xlev, grid, covariance, own, df)
 }
+
+# emmeans asks for one contrast at a time, so rows in memory are arranged once.
+gee_df_rule <- function(fit) {
+  if (is.null(fit[["model"]]) || !uses_satterthwaite(fit$spec$vcov)) {
+    return(gee_contrast_df)
+  }
+  sandwich <- with_gee_rows(fit, function(source, engine) {
+    gee_sandwich(fit, source, engine)
+  })
+  function(fit, contrasts) sandwich_estimate(sandwich, contrasts)$df
+}
+
+normal_df <- function(fit, contrasts) Inf
 
 shared_df <- function(fit, contrasts) dispersion_df(fit)
 
@@ -64,19 +78,22 @@ given_covariance <- function(fit, given) {
   if (length(dim(given)) == 2L) as.matrix(given)
 }
 
-#' Means that diverge under separation are reported as not estimable
+#' Means that diverge or rest on one cluster are reported as not estimable
 #'
-#' @param covariance Matrix, with or without the aliased coefficients.
+#' @param given Matrix, with or without the aliased coefficients; or NULL.
+#' @param own Matrix: the covariance of the coordinates, if none is `given`.
 #' @param df Function of the fit and of contrasts of its coordinates.
 #' @noRd
-marginal_basis <- function(fit, trms, xlev, grid, covariance, df) {
+marginal_basis <- function(fit, trms, xlev, grid, given, own, df) {
+  covariance <- given %||% unmasked_covariance(fit$core$basis, own)
+  free <- cbind(free_directions(fit), blind_directions(fit, own))
   frame <- model.frame(trms, grid, na.action = na.pass, xlev = xlev)
   live <- !fit$core$basis$aliased
   kept <- if (nrow(covariance) == length(live)) live else live[!fit$aliased]
   list(
     X = model.matrix(trms, frame, contrasts.arg = fit$contrasts),
     bhat = replace(finite_coefficients(fit), !live, NA),
-    nbasis = if (all(live)) matrix(NA) else qr.Q(qr(free_directions(fit))),
+    nbasis = if (ncol(free) == 0L) matrix(NA) else qr.Q(qr(free)),
     V = covariance[kept, kept, drop = FALSE],
     # emmeans cuts this function off from its environment.
     dffun = function(k, dfargs) dfargs$df(dfargs$fit, k, dfargs$rule),

@@ -21,9 +21,27 @@ set_coef.qgee <- function(model, coefs, ...) {
 #' @exportS3Method marginaleffects::get_vcov qgee
 get_vcov.qgee <- function(model, vcov = NULL, ...) {
   if (is.null(vcov) || isTRUE(vcov) || is.character(vcov)) {
-    return(vcov.qgee(model, if (is.character(vcov)) vcov, complete = FALSE))
+    model <- with_covariance(model, if (is.character(vcov)) vcov, "vcov")
+    return(covariance_for_effects(model, model$inference$covariance))
   }
   NextMethod()
+}
+
+# By default it would drop the rows of NA, as if those variances were zero.
+#' @exportS3Method marginaleffects::get_vcov qglm
+get_vcov.qglm <- function(model, vcov = NULL, ...) {
+  if (has_own_clusters(model, if (!isTRUE(vcov)) vcov)) {
+    return(covariance_for_effects(model, fit_covariance(model)$matrix))
+  }
+  NextMethod()
+}
+
+covariance_for_effects <- function(fit, covariance) {
+  note <- blind_note(fit, covariance)
+  if (!is.null(note)) {
+    warn("one_cluster", note)
+  }
+  vcov(fit, complete = FALSE)
 }
 
 #' @exportS3Method marginaleffects::get_coef qglm

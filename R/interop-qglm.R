@@ -62,17 +62,34 @@ p_value_last <- function(table) {
   )
 }
 
-# multcomp takes a whole number of degrees of freedom, and 0 for the normal law.
 #' @exportS3Method multcomp::modelparm qglm
 modelparm.qglm <- function(model, coef., vcov., df = NULL, ...) {
   refuse_separated(model, "glht()")
+  if (missing(vcov.)) {
+    refuse_blind(model, fit_covariance(model)$matrix)
+  }
   parameters <- NextMethod()
   if (is.null(df)) {
     df <- if (missing(vcov.)) least_df(model) else dispersion_df(model)
-    parameters$df <- if (is.finite(df)) floor(df) else 0
+    parameters$df <- multcomp_df(df)
   }
   parameters
 }
+
+#' @exportS3Method multcomp::modelparm qgee
+modelparm.qgee <- function(model, coef., vcov., df = NULL, ...) {
+  if (missing(vcov.)) {
+    refuse_blind(model, model$inference$covariance)
+  }
+  parameters <- NextMethod()
+  if (is.null(df) && missing(vcov.)) {
+    parameters$df <- multcomp_df(least_gee_df(model))
+  }
+  parameters
+}
+
+# multcomp takes a whole number of degrees of freedom, and 0 for the normal law.
+multcomp_df <- function(df) if (is.finite(df)) floor(df) else 0
 
 #' @exportS3Method insight::get_df qglm
 get_df.qglm <- function(x, type = "residual", ...) {

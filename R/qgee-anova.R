@@ -10,6 +10,13 @@
 #' infinite degrees of freedom, so the test is the chi-squared one. A test is
 #' `NA` if there are too few clusters for so many coefficients at once.
 #'
+#' `car::Anova()`, `car::linearHypothesis()` and `lmtest::waldtest()` give the
+#' same kind of test, or a chi-squared one if you give them a covariance matrix.
+#' For the first two, `vcov.` may also name a type. `multcomp::glht()` gets the
+#' least degrees of freedom of any coefficient, and marginaleffects uses the
+#' normal law unless you give it `df`. `emmeans::joint_tests()` leaves out the
+#' Hotelling correction, so its p-values are a little smaller.
+#'
 #' @param object A [qgee()] fit.
 #' @param ... For `anova()`, further fits to the same rows.
 #' @param scope A formula or character vector: the terms to test. By default,
@@ -39,7 +46,7 @@ anova.qgee <- function(object, ..., vcov = NULL, test = NULL) {
 #' @rdname anova.qgee
 #' @export
 drop1.qgee <- function(object, scope, vcov = NULL, test = NULL, ...) {
-  object <- with_covariance(object, vcov, "vcov")
+  object <- with_vcov_argument(object, vcov, ...names())
   labels <- attr(object$terms, "term.labels")
   scope <- if (missing(scope)) {
     drop.scope(object$terms)
@@ -199,13 +206,19 @@ basis_design <- function(fit) {
   dense_design(chunk, fit$core$basis)[, !fit$aliased, drop = FALSE]
 }
 
-gee_wald_test <- function(fit, source, engine, contrasts) {
+gee_wald_test <- function(fit, source, engine, contrasts, null = 0) {
   sandwich <- gee_sandwich(fit, source, engine)
-  covariance <- fit$inference$covariance
-  if (uses_satterthwaite(fit$spec$vcov)) {
-    return(cluster_wald_test(sandwich, covariance, contrasts))
-  }
-  cluster_wald_test(sandwich, covariance, contrasts, Inf)
+  cluster_wald_test(
+    sandwich,
+    fit$inference$covariance,
+    contrasts,
+    if (uses_satterthwaite(fit$spec$vcov)) {
+      joint_df(sandwich, contrasts)
+    } else {
+      Inf
+    },
+    null
+  )
 }
 
 wald_anova <- function(tests, labels, fit, subject) {

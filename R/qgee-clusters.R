@@ -84,7 +84,8 @@ distinct_waves <- function(chunk) {
 combine_waves <- function(found, corstr) {
   if (all(vapply(found, is.factor, NA))) {
     levels <- merge_levels(lapply(found, levels))
-    return(intersect(levels, unlist(lapply(found, as.character))))
+    used <- which(levels %in% unlist(lapply(found, as.character)))
+    return(structure(levels[used], places = used))
   }
   waves <- unique(unlist(lapply(found, as.vector)))
   if (is.character(waves) && corstr %in% ordered_structures) {
@@ -204,7 +205,7 @@ check_layout <- function(layout, spec) {
 
 # The levels of a factor are equally spaced.
 wave_times <- function(waves) {
-  as.double(if (is.character(waves)) seq_along(waves) else waves)
+  as.double(attr(waves, "places") %||% waves)
 }
 
 # The unit is the smallest gap if the waves lie on a grid of it, unless that is

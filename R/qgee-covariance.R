@@ -35,6 +35,14 @@
 #' CR2 trusts it. If the weights differ more than twofold, the default is CR3,
 #' and the summary says so.
 #'
+#' Some coefficients cannot be estimated without one particular cluster: that
+#' cluster's own fixed effect, or a treatment that only it had. The fit leaves
+#' the cluster no residual in that direction, so no sandwich can measure their
+#' variance. CR2, CR2P and CR3 give `NA` for them, and for the predictions and
+#' tests that depend on them; the summary names them. CR0 and MBN keep their
+#' published formulas, which are too small there. emmeans reports such means as
+#' not estimable; marginaleffects can then give no standard errors at all.
+#'
 #' @param object A [qgee()] fit.
 #' @param type String from the table; `NULL` for the one chosen at the fit.
 #' @param complete Logical: whether aliased coefficients get rows of `NA`.
@@ -60,6 +68,10 @@
 #' sqrt(diag(vcov(fit, type = "CR0")))
 #' @export
 vcov.qgee <- function(object, type = NULL, complete = TRUE, ...) {
+  refuse_covariance(
+    ...names(),
+    instead = "`type`, and the clusters by `id` in qgee()"
+  )
   object <- with_covariance(object, type)
   covariance <- coefficient_covariance(object, object$inference$covariance)
   kept <- check_flag(complete, "complete") | !object$aliased
@@ -76,6 +88,16 @@ check_gee_covariance <- function(type, name, engine) {
     abort("bad_argument", "The CR2P covariance needs a binomial family.")
   }
   type
+}
+
+# For methods that call the choice `vcov`. `given` are the names in their dots.
+with_vcov_argument <- function(fit, vcov, given) {
+  refuse_covariance(
+    given,
+    c("type", "cluster"),
+    "`vcov`, and the clusters by `id` in qgee()"
+  )
+  with_covariance(fit, vcov, "vcov")
 }
 
 # The fit as if it had been made with `vcov = type`.
@@ -123,7 +145,7 @@ gee_inference <- function(fit, source, engine, type) {
     sandwich_estimate(sandwich)
   }
   if (type == "CR2P") {
-    result$covariance <- result$covariance +
+    result$covariance <- blind_by_design(result$covariance, sandwich) +
       penalty_covariance(fit, source, engine, inverse)
   } else if (type == "MBN") {
     result$covariance <- morel_covariance(fit, result$covariance, inverse)
@@ -131,8 +153,14 @@ gee_inference <- function(fit, source, engine, type) {
   if (!uses_satterthwaite(type)) {
     result$df <- rep(Inf, length(fit$aliased))
   }
-  result$df[fit$aliased] <- NA
+  result$df[fit$aliased | blind_coefficients(fit, result$covariance)] <- NA
   result
+}
+
+# For uses that have room for only one number.
+least_gee_df <- function(fit) {
+  most <- if (uses_satterthwaite(fit$spec$vcov)) fit$layout$count else Inf
+  min(most, fit$inference$df, na.rm = TRUE)
 }
 
 # What CR2P adds to CR2.
@@ -178,19 +206,19 @@ morel_covariance <- function(fit, plain, inverse) {
 #' @param contrasts Matrix with a contrast of the coordinates in each column.
 #' @noRd
 gee_contrast_df <- function(fit, contrasts) {
-  count <- ncol(contrasts)
   if (!uses_satterthwaite(fit$spec$vcov)) {
-    return(rep(Inf, count))
+    return(rep(Inf, ncol(contrasts)))
   }
   with_gee_rows(fit, function(source, engine) {
-    sandwich <- gee_sandwich(fit, source, engine)
-    batches <- split(
-      seq_len(count),
-      (seq_len(count) - 1L) %/% max(fit$rank, 32)
-    )
-    df <- lapply(batches, function(batch) {
-      sandwich_estimate(sandwich, contrasts[, batch, drop = FALSE])$df
-    })
-    as.double(unlist(df))
+    batched_df(gee_sandwich(fit, source, engine), contrasts)
   })
+}
+
+batched_df <- function(sandwich, contrasts) {
+  columns <- seq_len(ncol(contrasts))
+  batches <- split(columns, (columns - 1L) %/% max(ncol(sandwich$root), 32L))
+  df <- lapply(batches, function(batch) {
+    sandwich_estimate(sandwich, contrasts[, batch, drop = FALSE])$df
+  })
+  as.double(unlist(df))
 }

@@ -36,6 +36,13 @@ predict.qgee <- function(
 ) {
   type <- check_choice(type, "type", c("link", "response"))
   interval <- check_choice(interval, "interval", c("none", "confidence"))
+  refuse_covariance(...names(), instead = "`vcov` in qgee() or update()")
+  with_errors <- check_flag(se.fit, "se.fit") || interval != "none"
+  if (is.null(newdata) && !with_errors) {
+    check_rows_kept(object)
+    stored <- if (type == "link") "linear.predictors" else "fitted.values"
+    return(napredict(object$na.action, object[[stored]]))
+  }
   chunk <- gee_prediction_chunk(object, newdata, na.action)
   eta <- linear_predictor(chunk, object$core)
   eta[is.nan(eta)] <- NA
@@ -50,18 +57,11 @@ predict.qgee <- function(
     napredict(chunk$na.action, setNames(x, chunk$row_names))
   }
   fit <- restore(centre$mu)
-  if (!check_flag(se.fit, "se.fit") && interval == "none") {
+  if (!with_errors) {
     return(fit)
   }
-  error <- sqrt(pmax(
-    0,
-    core_quadratic_forms(
-      chunk,
-      object$core$basis,
-      object$inference$covariance,
-      runtime()
-    )
-  ))
+  covariance <- object$inference$covariance
+  error <- prediction_errors(chunk, object$core$basis, covariance)
   error[is.na(eta)] <- NA
   if (interval == "confidence") {
     bounds <- t_interval(eta, error, gee_prediction_df(object, chunk), level)
@@ -96,7 +96,7 @@ gee_prediction_df <- function(fit, chunk) {
   key <- drop(core_multiply(chunk, basis, direction, runtime()))
   distinct <- which(!duplicated(key) & is.finite(key))
   if (length(distinct) > 200L) {
-    return(min(fit$inference$df, na.rm = TRUE))
+    return(least_gee_df(fit))
   }
   contrasts <- t(dense_design(with_rows(chunk, distinct), basis))
   gee_contrast_df(fit, contrasts)[match(key, key[distinct])]
@@ -196,7 +196,7 @@ plot_gee_coefficients <- function(fit, level, given) {
   old <- graphics::par(mai = margins)
   on.exit(graphics::par(old))
   defaults <- list(
-    xlim = range(bounds, 0),
+    xlim = range(bounds, estimate, 0, na.rm = TRUE),
     ylim = c(0.5, length(places) + 0.5),
     yaxt = "n",
     xlab = paste0("Estimate and ", 100 * level, "% interval"),

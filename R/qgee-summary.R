@@ -24,7 +24,7 @@
 #' exp(confint(fit))
 #' @export
 summary.qgee <- function(object, vcov = NULL, ...) {
-  object <- with_covariance(object, vcov, "vcov")
+  object <- with_vcov_argument(object, vcov, ...names())
   structure(
     list(
       call = object$call,
@@ -85,6 +85,7 @@ gee_notes <- function(fit) {
     if (any(fit$aliased)) {
       paste0("Aliased, so not estimated: ", enumerate(aliased_names(fit)), ".")
     },
+    blind_note(fit, fit$inference$covariance),
     if (fit$boundary) "The solution lies on the boundary of the valid means.",
     if (fit$omitted > 0) {
       paste(
@@ -142,7 +143,7 @@ print.summary.qgee <- function(
 #' @rdname summary.qgee
 #' @export
 confint.qgee <- function(object, parm, level = 0.95, vcov = NULL, ...) {
-  table <- gee_table(with_covariance(object, vcov, "vcov"))
+  table <- gee_table(with_vcov_argument(object, vcov, ...names()))
   if (!missing(parm)) {
     table <- table[match_columns(parm, object$coefficients), , drop = FALSE]
   }

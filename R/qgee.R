@@ -35,8 +35,9 @@
 #' Numeric waves give real lags, in units of the smallest gap between waves. If
 #' the waves lie on no such grid, the unit is the mean gap within clusters, and
 #' an AR(1) correlation cannot be negative. The levels of a factor are one unit
-#' apart. Without `waves`, a structure that depends on order takes it from the
-#' rows, which is allowed only if all clusters have the same size.
+#' apart, even those that no row has. Without `waves`, a structure that depends
+#' on order takes it from the rows, which is allowed only if all clusters have
+#' the same size.
 #'
 #' @section Working odds ratios:
 #' For a response of 0s and 1s, each pair of waves gets the odds ratio of its 2
@@ -227,55 +228,6 @@ check_gee_family <- function(engine, spec) {
       "\" needs association = \"correlation\"."
     )
   }
-}
-
-# Calls `action` on the arranged source of a model from read_call().
-with_gee_source <- function(model, engine, spec, action) {
-  arranged <- function(source) {
-    if (is.null(source$extras[["(id)"]])) {
-      abort(
-        "bad_argument", "`id` is missing: it says which rows form a cluster."
-      )
-    }
-    if (spec$odds_ratio && spec$corstr != "independence") {
-      map_chunks(source, check_binary)
-    }
-    action(arrange_clusters(source, spec))
-  }
-  if (inherits(model$data, "data_parts")) {
-    return(with_parts_source(model, engine, arranged))
-  }
-  frame <- model[["frame"]] %||% build_frame(model)
-  chunk <- frame_chunk(frame, engine, model$contrasts)
-  chunk$extras <- .subset(frame, intersect(c("(id)", "(waves)"), names(frame)))
-  chunk[c("terms", "frame")] <- list(attr(frame, "terms"), frame)
-  arranged(chunk)
-}
-
-check_binary <- function(chunk) {
-  survey <- chunk$survey
-  if (survey$above_zero < 1) {
-    reject_rows(
-      chunk, chunk$y > 0 & chunk$y < 1,
-      "Odds ratios need a response of 0s and 1s (proportions need ",
-      "association = \"correlation\"), but it is a fraction"
-    )
-  }
-}
-
-describe_gee_source <- function(source) {
-  frame <- source[["frame"]]
-  list(
-    terms = source$terms,
-    contrasts = source$contrasts,
-    xlevels = source$xlevels,
-    assign = source$assign,
-    model = frame,
-    na.action = attr(frame, "na.action"),
-    omitted = source[["omitted"]] %||% length(attr(frame, "na.action")),
-    id = frame[["(id)"]],
-    offset = if (!is.null(frame)) source$offset
-  )
 }
 
 check_gee_fit <- function(fit) {

@@ -48,7 +48,8 @@ estimates_dispersion <- function(fit) is.na(fixed_dispersion(fit$family))
 #'   little from what clubSandwich gives for a `glm()` fit.
 #'
 #' Rows of zero weight and separated rows do not count, and coefficients that
-#' diverge have a covariance of `NA`.
+#' diverge have a covariance of `NA`. Under `"CR2"` and `"CR3"` so do those that
+#' cannot be estimated without some one cluster, as [vcov.qgee()] explains.
 #'
 #' @param object A [qglm()] fit.
 #' @param complete Logical: whether aliased coefficients get rows of `NA`.

@@ -112,13 +112,8 @@ predict_means <- function(fit, rows, covariance, response, level) {
   if (is.null(covariance)) {
     return(list(fit = value))
   }
-  variances <- core_quadratic_forms(
-    rows,
-    fit$core$basis,
-    covariance$matrix,
-    runtime()
-  )
-  error <- replace(sqrt(pmax(variances, 0)), !is.finite(rows$eta), NA)
+  error <- prediction_errors(rows, fit$core$basis, covariance$matrix)
+  error[!is.finite(rows$eta)] <- NA
   if (!is.null(level)) {
     df <- interval_df(fit, rows, covariance)
     ends <- wald_interval(rows$eta, error, df, level)

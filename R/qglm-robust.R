@@ -102,7 +102,8 @@ least_df <- function(fit, covariance = fit_covariance(fit)) {
   if (is.null(covariance$clusters)) {
     return(covariance$df)
   }
-  min(covariance$clusters, covariance$df[is.finite(fit$coefficients)])
+  blind <- blind_coefficients(fit, covariance$matrix)
+  min(covariance$clusters, covariance$df[is.finite(fit$coefficients) & !blind])
 }
 
 #' A covariance with all that `wald_test()` needs

@@ -53,7 +53,11 @@ summary.qglm <- function(
       correlation = if (check_flag(correlation, "correlation")) {
         scaled / tcrossprod(errors)
       },
-      notes = c(covariance_note(covariance), fit_notes(object, estimated))
+      notes = c(
+        covariance_note(covariance),
+        blind_note(object, covariance$matrix),
+        fit_notes(object, estimated)
+      )
     )
   )
   structure(result, class = c("summary.qglm", "summary.glm"))

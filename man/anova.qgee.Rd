@@ -36,6 +36,13 @@ Tipton and Pustejovsky's Hotelling approximation; for one coefficient, F is
 the square of the summary's t. With other covariances the denominator has
 infinite degrees of freedom, so the test is the chi-squared one. A test is
 \code{NA} if there are too few clusters for so many coefficients at once.
+
+\code{car::Anova()}, \code{car::linearHypothesis()} and \code{lmtest::waldtest()} give the
+same kind of test, or a chi-squared one if you give them a covariance matrix.
+For the first two, \code{vcov.} may also name a type. \code{multcomp::glht()} gets the
+least degrees of freedom of any coefficient, and marginaleffects uses the
+normal law unless you give it \code{df}. \code{emmeans::joint_tests()} leaves out the
+Hotelling correction, so its p-values are a little smaller.
 }
 \examples{
 fit <- qgee(outcome ~ treat + factor(visit), binomial, respiratory_trial,

@@ -131,8 +131,9 @@ of class \code{quasifit_association_held}.
 Numeric waves give real lags, in units of the smallest gap between waves. If
 the waves lie on no such grid, the unit is the mean gap within clusters, and
 an AR(1) correlation cannot be negative. The levels of a factor are one unit
-apart. Without \code{waves}, a structure that depends on order takes it from the
-rows, which is allowed only if all clusters have the same size.
+apart, even those that no row has. Without \code{waves}, a structure that depends
+on order takes it from the rows, which is allowed only if all clusters have
+the same size.
 }
 
 \section{Working odds ratios}{

@@ -55,6 +55,14 @@ exchangeable correlation gives rows of large clusters more weight than rows
 of small ones. With few clusters that is often an accident of estimation, and
 CR2 trusts it. If the weights differ more than twofold, the default is CR3,
 and the summary says so.
+
+Some coefficients cannot be estimated without one particular cluster: that
+cluster's own fixed effect, or a treatment that only it had. The fit leaves
+the cluster no residual in that direction, so no sandwich can measure their
+variance. CR2, CR2P and CR3 give \code{NA} for them, and for the predictions and
+tests that depend on them; the summary names them. CR0 and MBN keep their
+published formulas, which are too small there. emmeans reports such means as
+not estimable; marginaleffects can then give no standard errors at all.
 }
 \examples{
 fit <- qgee(uptake ~ log(conc) + Type, data = CO2, id = Plant)

@@ -53,7 +53,8 @@ little from what clubSandwich gives for a \code{glm()} fit.
 }
 
 Rows of zero weight and separated rows do not count, and coefficients that
-diverge have a covariance of \code{NA}.
+diverge have a covariance of \code{NA}. Under \code{"CR2"} and \code{"CR3"} so do those that
+cannot be estimated without some one cluster, as \code{\link[=vcov.qgee]{vcov.qgee()}} explains.
 }
 \examples{
 fit <- qglm(weight ~ Time + Diet, quasipoisson, ChickWeight)

@@ -126,6 +126,11 @@ with_geer <- function(data, cell, ours) {
   c(geer_failed = failed, geer_wrong_root = wrong_root)
 }
 
+# A coefficient that rests on one cluster rightly has no df and no interval.
+has_intervals <- function(fit) {
+  all(is.finite(confint(fit)[!is.na(tidy(fit)$df), ]))
+}
+
 one_design <- function(cell) {
   data <- sparse_design(cell$link)
   cell$delta <- sample(c(0.1, 0.5), 1)
@@ -140,7 +145,7 @@ one_design <- function(cell) {
     method = "pgee",
     delta = cell$delta
   ))
-  failed <- !is_finite_fit(fit) || !all(is.finite(confint(fit)))
+  failed <- !is_finite_fit(fit) || !has_intervals(fit)
   working <- if (!failed) as.matrix(working_association(fit))
   c(
     designs = 1,
@@ -154,14 +159,8 @@ one_design <- function(cell) {
 structures <- data.frame(
   association = rep(c("odds_ratio", "correlation"), c(3, 5)),
   corstr = c(
-    "independence",
-    "exchangeable",
-    "unstructured",
-    "exchangeable",
-    "ar1",
-    "m-dependent",
-    "toeplitz",
-    "unstructured"
+    "independence", "exchangeable", "unstructured", "exchangeable", "ar1",
+    "m-dependent", "toeplitz", "unstructured"
   )
 )
 cells <- merge(data.frame(link = binary_links), structures)

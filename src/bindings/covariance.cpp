@@ -27,6 +27,7 @@ SEXP core_sandwich(SEXP chunk, SEXP engine, SEXP core, SEXP settings,
   Vector flat = sum_sandwich(clusters.sweep(), FittedPoint(core).view(), plan);
   const SandwichSums sums(plan, flat.data());
   return named_list({{"meat", Owned(block_to_r(sums.meat))},
+                     {"saturated", Owned(block_to_r(sums.saturated))},
                      {"expectation", Owned(block_to_r(sums.expectation))},
                      {"variability", Owned(block_to_r(sums.variability))},
                      {"overlap", Owned(block_to_r(sums.overlap))}});

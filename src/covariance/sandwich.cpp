@@ -50,6 +50,7 @@ SandwichSums::SandwichSums(const SandwichPlan& plan, double* flat) : size(0) {
   const Index rank = plan.root.cols();
   const Index count = plan.contrasts.cols();
   meat = take(rank, rank);
+  saturated = take(rank, rank);
   expectation = take(plan.joint ? count : 1, count);
   variability = take(1, plan.joint ? 1 : count);
   if (!plan.with_overlap) {
@@ -115,7 +116,8 @@ RowBlock Sandwich::correction_by_series(const RowBlock& leverage,
   return sum;
 }
 
-RowBlock Sandwich::correction(const RowBlock& leverage) {
+RowBlock Sandwich::correction(const RowBlock& leverage, const RowBlock& scaled,
+                              const SandwichSums& sums) {
   const double trace = plan_.power > 0 ? as_eigen(leverage).trace() : 0;
   if (!(trace > kLargestSeriesTrace)) {
     return correction_by_series(leverage, trace);
@@ -125,8 +127,15 @@ RowBlock Sandwich::correction(const RowBlock& leverage) {
   const Vector factors = spectrum.eigenvalues().unaryExpr([&](double value) {
     return 1 - value > kSaturated ? std::pow(1 - value, -plan_.power) : 0;
   });
-  const Matrix scaled = spectrum.eigenvectors() * factors.asDiagonal();
-  return copy_of(scaled * spectrum.eigenvectors().transpose(),
+  for (Index k = 0; k < factors.size(); ++k) {
+    if (factors[k] > 0) continue;
+    const RowBlock direction =
+        product({spectrum.eigenvectors().col(k).data(), 0, 1}, 1, scaled,
+                buffers_.score);
+    add_product(transposed(direction), direction, sums.saturated);
+  }
+  const Matrix weighted = spectrum.eigenvectors() * factors.asDiagonal();
+  return copy_of(weighted * spectrum.eigenvectors().transpose(),
                  buffers_.correction);
 }
 
@@ -140,8 +149,8 @@ void Sandwich::add_cluster(RowBlock rows, const SandwichSums& sums) {
   const RowBlock leverage =
       product(plain(scaled), m, flipped, buffers_.leverage);
   const RowBlock raw = product(plain(rows), m, targets_, buffers_.raw);
-  const RowBlock corrected =
-      product(plain(correction(leverage)), m, raw, buffers_.corrected);
+  const RowBlock corrected = product(plain(correction(leverage, scaled, sums)),
+                                     m, raw, buffers_.corrected);
 
   const RowBlock score = product({corrected.data + count, 0, corrected.stride},
                                  1, scaled, buffers_.score);

@@ -24,6 +24,9 @@ struct SandwichPlan {
 // G = (I - H)^-power Y K, `own` for G'(I - H)G and `reach` for Y'G.
 struct SandwichSums {
   RowBlock meat;
+  // The projection on the directions that one cluster alone informs. Only a
+  // correction for leverage finds them.
+  RowBlock saturated;
   // The sum of `own`: the mean of the estimated variances. Unless the contrasts
   // are joint, only its diagonal, as one row.
   RowBlock expectation;
@@ -45,7 +48,8 @@ class Sandwich {
 
  private:
   RowBlock compress(const RowBlock& rows);
-  RowBlock correction(const RowBlock& leverage);
+  RowBlock correction(const RowBlock& leverage, const RowBlock& scaled,
+                      const SandwichSums& sums);
   RowBlock correction_by_series(const RowBlock& leverage, double trace);
   void add_separate(const RowBlock& corrected, const RowBlock& fitted,
                     const RowBlock& reach, const SandwichSums& sums) const;

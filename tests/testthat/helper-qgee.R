@@ -71,3 +71,15 @@ plain_penalty_gradient <- function(fit, data) {
 expect_same_gee <- function(fit, other, tolerance = 1e-9) {
   expect_equal(coef(summary(fit)), coef(summary(other)), tolerance = tolerance)
 }
+
+# The fit of `y ~ g + x` to a panel, with its waves.
+binary_gee <- function(data, link = "logit", ..., formula = y ~ g + x) {
+  call <- quote(qgee(id = id, waves = time))
+  arguments <- list(
+    formula = formula,
+    family = binomial(link),
+    data = data,
+    ...
+  )
+  eval(as.call(c(as.list(call), arguments)))
+}

@@ -58,13 +58,10 @@ test_that("CR2, CR3 and their tests are clubSandwich's on the whitened rows", {
 test_that("CR2P adds the scores of half a success and half a failure", {
   data <- panel(2, clusters = 10, keep = 0.8)
   for (link in c("logit", "cauchit")) {
-    fit <- qgee(
-      y ~ g + x,
-      binomial(link),
+    fit <- binary_gee(
       data,
-      w,
-      id = id,
-      waves = time,
+      link,
+      weights = data$w,
       corstr = "exch",
       method = "pgee"
     )

@@ -114,69 +114,52 @@ test_that("tidiers and plots describe the fit", {
   expect_invisible(plot(fit))
 })
 
-test_that("emmeans gets each contrast's error and degrees of freedom", {
-  skip_if_not_installed("emmeans")
-  data <- panel(8, clusters = 12, keep = 0.7)
-  fit <- qgee(
-    y ~ factor(g) + x + I(2 * x),
-    binomial,
+test_that("a misnamed choice of covariance is refused, not ignored", {
+  fit <- binary_gee(panel(1))
+  for (method in list(summary, confint, tidy, drop1)) {
+    expect_error(method(fit, type = "CR0"), class = "quasifit_bad_argument")
+  }
+  for (method in list(vcov, predict, augment)) {
+    expect_error(method(fit, vcov = "CR0"), class = "quasifit_bad_argument")
+    expect_error(method(fit, cluster = ~g), class = "quasifit_bad_argument")
+  }
+})
+
+test_that("stored predictions are those computed afresh", {
+  data <- panel(2)
+  data$x[3] <- NA
+  data$w[5] <- 0
+  fit <- binary_gee(
     data,
-    id = id,
-    corstr = "exch",
-    method = "pgee"
+    weights = data$w,
+    offset = data$w,
+    corstr = "ar1",
+    na.action = na.exclude
   )
-  means <- emmeans::emmeans(fit, "g", data = data)
-  difference <- summary(emmeans::contrast(means, "revpairwise"))
-  expect_equal(
-    unlist(difference[2:6]),
-    coef(summary(fit))[2, ],
-    ignore_attr = TRUE
-  )
-  expect_equal(
-    as.matrix(summary(means, type = "response")[c(2, 5, 6)]),
-    predict(
-      fit,
-      data.frame(g = 0:1, x = mean(data$x)),
-      "response",
-      interval = "confidence"
-    ),
-    ignore_attr = TRUE
-  )
+  for (type in c("link", "response")) {
+    expect_equal(predict(fit, type = type), predict(fit, NULL, type, TRUE)$fit)
+  }
 })
 
-test_that("marginaleffects gets the delta method's answer", {
-  skip_if_not_installed("marginaleffects")
-  # marginaleffects calls an operator that base R has only from 4.4.
-  if (getRversion() < "4.4") {
-    withr::local_environment(list2env(list(`%||%` = `%||%`)))
+test_that("a level of `waves` that no row has keeps its place", {
+  data <- panel(3)
+  data$visit <- factor(data$time)
+  data <- data[data$time != 3, ]
+  for (corstr in c("ar1", "toeplitz")) {
+    fit <- qgee(normal ~ x, data = data, id = id, waves = time, corstr = corstr)
+    by_level <- update(fit, waves = visit)
+    expect_same_gee(by_level, fit)
+    expect_equal(drop1(by_level), drop1(fit))
+    parts <- data_parts(0:1, function(k) data[data$g == k, ])
+    expect_same_gee(update(by_level, data = parts), fit, 1e-7)
   }
-  data <- panel(9)
-  fit <- qgee(count ~ g + x, poisson, data, id = id, corstr = "exch")
-  effect <- marginaleffects::avg_comparisons(
-    fit,
-    variables = "g",
-    newdata = data
-  )
-  at <- function(g) {
-    x <- cbind(1, g, data$x)
-    colMeans(x * drop(exp(x %*% coef(fit))))
-  }
-  gradient <- at(1) - at(0)
-  expect_equal(effect$estimate, gradient[[1]])
-  expect_equal(
-    effect$std.error,
-    sqrt(sum(gradient * vcov(fit) %*% gradient)),
-    tolerance = 1e-5
-  )
 })
 
-test_that("lmtest gets each coefficient's degrees of freedom", {
-  skip_if_not_installed("lmtest")
-  fit <- qgee(y ~ g + x + I(2 * x), binomial, panel(1, clusters = 8), id = id)
-  expect_equal(lmtest::coeftest(fit)[1:3, 4], coef(summary(fit))[, 5])
-  expect_equal(lmtest::coefci(fit), confint(fit))
-  expect_equal(
-    lmtest::coefci(fit, vcov. = vcov(fit, "CR0")),
-    confint(fit, vcov = "CR0")
-  )
+test_that("variance_parameter() gives the estimate under independence", {
+  data <- panel(1)
+  fit <- qgee(size ~ x, quasi_power(), data, id = id, corstr = "exch")
+  expected <- variance_parameter(qglm(size ~ x, quasi_power(), data))
+  expect_equal(variance_parameter(fit), expected)
+  expect_same_gee(update(fit, family = quasi_power(expected[[1]])), fit, 1e-7)
+  expect_null(variance_parameter(binary_gee(data)))
 })
