@@ -44,3 +44,27 @@ basis_columns <- function(basis, columns) {
 ranked_basis <- function(source, engine) {
   core_rank(core_source(source, engine), engine, NULL, runtime())$basis
 }
+
+# The basis whose columns are the design's own.
+identity_basis <- function(p) {
+  list(
+    centre = numeric(p),
+    scale = rep(1, p),
+    derived = integer(),
+    mix = matrix(0, p, 0L),
+    aliased = logical(p)
+  )
+}
+
+one_column_basis <- identity_basis(1L)
+
+#' Contrasts of the coefficients, as contrasts of the coordinates
+#'
+#' @param basis A fit's basis.
+#' @param weights Matrix with a contrast in each row; NULL for each coefficient.
+#' @return A matrix with a contrast in each column.
+#' @noRd
+coordinate_contrasts <- function(basis, weights = NULL) {
+  each <- basis_columns(basis, seq_along(basis$scale))
+  t(if (is.null(weights)) each else weights %*% each)
+}

@@ -81,7 +81,7 @@ check_column_count <- function(p) {
     abort(
       "too_large", "The model has ", format(p, scientific = FALSE),
       " columns, and the limit is ", most_columns,
-      ". Is a numeric variable or ", "an identifier being read as a factor?"
+      ". Is a numeric variable or an identifier being read as a factor?"
     )
   }
 }
@@ -118,17 +118,6 @@ column_names <- function(chunk) {
 
 column_count <- function(chunk) {
   if (is.null(chunk$columns)) chunk$p else length(chunk$columns)
-}
-
-# The basis whose columns are the design's own.
-identity_basis <- function(p) {
-  list(
-    centre = numeric(p),
-    scale = rep(1, p),
-    derived = integer(),
-    mix = matrix(0, p, 0L),
-    aliased = logical(p)
-  )
 }
 
 # The design of the rows in use, as an ordinary matrix.
@@ -182,4 +171,22 @@ modify_chunks <- function(source, f, ...) {
   source
 }
 
-`%||%` <- function(x, default) if (is.null(x)) default else x
+pick_columns <- function(chunk, columns) {
+  chunk$columns <- as.integer(columns)
+  chunk
+}
+
+# Values of the rows in use as values of the stored rows, with 0 for the others.
+spread_rows <- function(chunk, x) {
+  if (is.null(chunk$rows)) x else replace(numeric(chunk$n), chunk$rows, x)
+}
+
+# `f` returns the chunk to `keep`, and something to `report`.
+update_chunks <- function(source, f, ...) {
+  if (is_in_parts(source)) {
+    reports <- visit_parts(source$keeper, f, list(...), "update")
+    return(list(source = source, reports = reports))
+  }
+  value <- f(source, ...)
+  list(source = value$keep, reports = list(value$report))
+}

@@ -40,13 +40,6 @@ blind_coefficients <- function(fit, covariance) {
     blind_contrasts(covariance, coordinate_contrasts(fit$core$basis))
 }
 
-# Of the linear predictor in each of a chunk's rows.
-prediction_errors <- function(chunk, basis, covariance) {
-  variances <- function(x) core_quadratic_forms(chunk, basis, x, runtime())
-  errors <- sqrt(pmax(variances(covariance), 0))
-  replace(errors, is_blind(covariance, variances), NA)
-}
-
 # Changes of the coefficients, in columns, that only one cluster would notice.
 blind_directions <- function(fit, covariance) {
   unseen <- attr(covariance, "blind")$unseen

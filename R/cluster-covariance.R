@@ -85,17 +85,6 @@ new_sandwich <- function(source, engine, core, type, clusters) {
   )
 }
 
-#' Contrasts of the coefficients, as contrasts of the coordinates
-#'
-#' @param basis A fit's basis.
-#' @param weights Matrix with a contrast in each row; NULL for each coefficient.
-#' @return A matrix with a contrast in each column.
-#' @noRd
-coordinate_contrasts <- function(basis, weights = NULL) {
-  each <- basis_columns(basis, seq_along(basis$scale))
-  t(if (is.null(weights)) each else weights %*% each)
-}
-
 #' The sandwich covariance, in one pass
 #'
 #' @param contrasts Matrix with a contrast of the coordinates in each column, or
@@ -182,42 +171,4 @@ joint_df <- function(sandwich, contrasts) {
     overlap <- overlap * (overlap + aperm(overlap, c(3L, 2L, 1L, 4L)))
   }
   bound_df(q * (q + 1) / (drop(sums$variability) + sum(overlap)), sandwich)
-}
-
-#' The small-sample Wald test that some contrasts have given values
-#'
-#' Hotelling's T-squared approximation of Tipton and Pustejovsky (2015).
-#'
-#' @param covariance Matrix: the covariance of the coordinates.
-#' @param contrasts As for `joint_df()`.
-#' @param df Number: the degrees of freedom of the covariance; Inf if known.
-#' @param null Numbers: the contrasts' values under the hypothesis.
-#' @return The numbers `df1`, `df2`, `statistic` (F) and `p.value`. All but the
-#'   first are NA if the clusters are too few for the test, or if the
-#'   covariance is blind to a contrast.
-#' @noRd
-cluster_wald_test <- function(
-  sandwich,
-  covariance,
-  contrasts,
-  df = joint_df(sandwich, contrasts),
-  null = 0
-) {
-  q <- ncol(contrasts)
-  result <- c(df1 = q, df2 = NA, statistic = NA, p.value = NA)
-  blind <- any(blind_contrasts(covariance, contrasts))
-  if (q == 0L || blind || !isTRUE(df > q - 1)) {
-    return(result)
-  }
-  spread <- crossprod(contrasts, covariance %*% contrasts)
-  errors <- sqrt(diag(spread))
-  correlation <- spread / tcrossprod(errors)
-  if (anyNA(correlation) || rcond(correlation) < 1e-13) {
-    return(result)
-  }
-  z <- (crossprod(contrasts, sandwich$core$coordinates) - null) / errors
-  statistic <- sum(z * solve(correlation, z)) / q * (1 - (q - 1) / df)
-  df <- df - q + 1
-  result[-1L] <- c(df, statistic, pf(statistic, q, df, lower.tail = FALSE))
-  result
 }

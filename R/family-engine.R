@@ -244,3 +244,5 @@ fit_engine <- function(fit) {
 is_poisson <- function(engine) {
   identical(engine$variance$name, "power") && engine$variance$parameter == 1
 }
+
+is_binomial <- function(engine) identical(engine$variance$name, "binomial")

@@ -138,7 +138,7 @@ check_per_test <- function(x, name, values, numeric = FALSE) {
       "vector as long as `p` (", length(values), "), not ", describe(x), "."
     )
   }
-  check_same_order(names(x), name, names(values))
+  check_name_order(names(x), name, names(values))
   if (numeric && is.object(x)) {
     as.double(x)
   } else if (inherits(x, "integer64")) {
@@ -151,7 +151,7 @@ check_per_test <- function(x, name, values, numeric = FALSE) {
   }
 }
 
-check_same_order <- function(own, name, known) {
+check_name_order <- function(own, name, known) {
   # Looking for one name first spares hashing millions of unrelated ones.
   shuffled <- !is.null(own) &&
     !identical(own, known) &&

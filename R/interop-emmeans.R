@@ -3,7 +3,7 @@
 #' @exportS3Method emmeans::recover_data qgee
 recover_data.qgee <- function(object, data = NULL, ...) {
   if (is.null(data)) {
-    check_rows_kept(object)
+    need_rows(object)
   }
   recover_rows(object, data, ...)
 }

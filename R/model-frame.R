@@ -49,9 +49,7 @@ read_formula <- function(x, env) {
 #' @noRd
 build_frame <- function(model, drop_levels = TRUE) {
   if (inherits(model$data, "data_parts")) {
-    abort(
-      "needs_rows", "This needs every row in memory, but the data are in parts."
-    )
+    abort_needs_rows()
   }
   # readRDS() does not load the methods without which these are tiny doubles.
   if (
@@ -78,10 +76,12 @@ build_frame <- function(model, drop_levels = TRUE) {
     "bad_data",
     "The model's variables cannot be read"
   )
+  # A data.table is sorted and edited in place, which would change the fit.
+  if (inherits(model$data, "data.table") && is.null(attr(frame, "na.action"))) {
+    frame <- frame_rows(frame, seq_len(nrow(frame)))
+  }
   if (drop_levels) drop_unused_levels(frame) else frame
 }
-
-model_frame <- function(call, env, ...) build_frame(read_call(call, env, ...))
 
 as_action <- function(x) if (is.character(x)) match.fun(x) else x
 
@@ -133,10 +133,6 @@ frame_rows <- function(frame, rows) {
     part
   })
   `attributes<-`(columns, kept)
-}
-
-take_rows <- function(x, rows) {
-  if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
 }
 
 drop_unused_levels <- function(frame) {

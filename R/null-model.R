@@ -1,7 +1,5 @@
 # The deviance of the model with only an intercept and the offset.
 
-one_column_basis <- identity_basis(1L)
-
 # Totals at a constant mean, which no link has a part in.
 null_totals <- function(problem, mu) {
   engine <- problem$engine

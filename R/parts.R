@@ -38,12 +38,8 @@
 #' unlink(files)
 #' @export
 data_parts <- function(parts, read = readRDS, cluster = NULL) {
-  if (
-    !is.vector(parts) &&
-      !is.factor(parts) &&
-      !inherits(parts, "Date") ||
-      length(parts) == 0L
-  ) {
+  indexable <- is.vector(parts) || inherits(parts, c("factor", "Date"))
+  if (!indexable || length(parts) == 0L) {
     abort(
       "bad_argument",
       "`parts` must be a vector or list of at least one part, not ",
@@ -182,15 +178,4 @@ visit_parts <- function(keeper, f, args = list(), mode = "map") {
       "working on part", keeper$kept[k], "of", length(keeper$labels)
     ))
   })$values
-}
-
-# Reads each part once, and gives the list of f(part, ...).
-map_parts <- function(data, f, ...) {
-  with_keeper(data, function(keeper) {
-    load_parts(keeper, report_only, list(f, list(...)))
-  })
-}
-
-report_only <- function(part, spool, f, args) {
-  list(report = do.call(f, c(list(part), args), quote = TRUE))
 }

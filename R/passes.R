@@ -94,8 +94,3 @@ row_leverage <- function(
 ) {
   weights * core_quadratic_forms(chunk, core$basis, inverse, runtime())
 }
-
-# Values of the rows in use as values of the stored rows, with 0 for the others.
-spread_rows <- function(chunk, x) {
-  if (is.null(chunk$rows)) x else replace(numeric(chunk$n), chunk$rows, x)
-}

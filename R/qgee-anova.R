@@ -38,7 +38,7 @@
 #' @export
 anova.qgee <- function(object, ..., vcov = NULL, test = NULL) {
   fits <- list(object, ...)
-  lapply(fits, check_gee_fit)
+  lapply(fits, check_fit, "qgee", "...")
   fits <- lapply(fits, with_covariance, vcov, "vcov")
   if (length(fits) == 1L) sequential_wald(fits[[1L]]) else nested_wald(fits)
 }
@@ -48,24 +48,14 @@ anova.qgee <- function(object, ..., vcov = NULL, test = NULL) {
 drop1.qgee <- function(object, scope, vcov = NULL, test = NULL, ...) {
   object <- with_vcov_argument(object, vcov, ...names())
   labels <- attr(object$terms, "term.labels")
-  scope <- if (missing(scope)) {
-    drop.scope(object$terms)
-  } else {
-    scope_labels(object, scope)
-  }
-  if (!all(scope %in% labels)) {
-    abort(
-      "bad_argument", "`scope` has terms that are not in the model: ",
-      enumerate(setdiff(scope, labels)), "."
-    )
-  }
+  dropped <- dropped_terms(object, scope)
   tests <- with_gee_rows(object, function(source, engine) {
-    lapply(match(scope, labels), function(term) {
+    lapply(dropped, function(term) {
       contrasts <- zero_contrasts(object, object$assign == term)
       gee_wald_test(object, source, engine, contrasts)
     })
   })
-  wald_anova(tests, scope, object, "each term in the full model")
+  wald_anova(tests, labels[dropped], object, "each term in the full model")
 }
 
 sequential_wald <- function(fit) {
@@ -75,7 +65,7 @@ sequential_wald <- function(fit) {
       columns <- which(fit$assign <= term)
       so_far <- fit
       if (term < length(labels)) {
-        source <- modify_chunks(source, with_gee_columns, columns)
+        source <- modify_chunks(source, pick_columns, columns)
         so_far <- fit_gee(source, engine, fit$spec)
       }
       contrasts <- zero_contrasts(so_far, fit$assign[columns] == term)
@@ -83,11 +73,6 @@ sequential_wald <- function(fit) {
     })
   })
   wald_anova(tests, labels, fit, "terms added in turn, first to last")
-}
-
-with_gee_columns <- function(chunk, columns) {
-  chunk$columns <- columns
-  chunk
 }
 
 nested_wald <- function(fits) {
@@ -193,11 +178,6 @@ nesting_contrasts <- function(small, large) {
   contrasts <- matrix(0, length(large$aliased), large$rank - small$rank)
   contrasts[!large$aliased, ] <- orthogonal_complement(qr.coef(outer, inner))
   contrasts
-}
-
-offset_terms <- function(fit) {
-  variables <- as.list(attr(fit$terms, "variables"))[-1L]
-  c(variables[attr(fit$terms, "offset")], fit$call[["offset"]])
 }
 
 basis_design <- function(fit) {

@@ -49,16 +49,6 @@ arrange_clusters <- function(source, spec) {
   source
 }
 
-# `f` returns the chunk to `keep`, and something to `report`.
-update_chunks <- function(source, f, ...) {
-  if (is_in_parts(source)) {
-    reports <- visit_parts(source$keeper, f, list(...), "update")
-    return(list(source = source, reports = reports))
-  }
-  value <- f(source, ...)
-  list(source = value$keep, reports = list(value$report))
-}
-
 # A factor, text or numbers.
 chunk_waves <- function(chunk) {
   waves <- chunk$extras[["(waves)"]]

@@ -122,16 +122,8 @@ with_gee_rows <- function(fit, action) {
       !identical(source$names, names(fit$coefficients)) ||
         !isTRUE(all.equal(source$survey[totals], fit$survey[totals], 1e-12))
     ) {
-      abort("bad_data", "The data have changed since the fit.")
+      abort_changed_data()
     }
     action(source, engine)
   })
-}
-
-check_rows_kept <- function(fit) {
-  if (is.null(fit[["model"]])) {
-    abort(
-      "needs_rows", "This needs every row in memory, but the data are in parts."
-    )
-  }
 }

@@ -39,40 +39,21 @@ predict.qgee <- function(
   refuse_covariance(...names(), instead = "`vcov` in qgee() or update()")
   with_errors <- check_flag(se.fit, "se.fit") || interval != "none"
   if (is.null(newdata) && !with_errors) {
-    check_rows_kept(object)
-    stored <- if (type == "link") "linear.predictors" else "fitted.values"
-    return(napredict(object$na.action, object[[stored]]))
+    return(stored_prediction(object, type))
   }
-  chunk <- gee_prediction_chunk(object, newdata, na.action)
-  eta <- linear_predictor(chunk, object$core)
-  eta[is.nan(eta)] <- NA
-  transform <- function(eta) {
-    if (type == "link") {
-      return(list(mu = eta, slope = 1))
-    }
-    link_values(fit_engine(object), eta)
-  }
-  centre <- transform(eta)
-  restore <- function(x) {
-    napredict(chunk$na.action, setNames(x, chunk$row_names))
-  }
-  fit <- restore(centre$mu)
-  if (!with_errors) {
-    return(fit)
-  }
-  covariance <- object$inference$covariance
-  error <- prediction_errors(chunk, object$core$basis, covariance)
-  error[is.na(eta)] <- NA
-  if (interval == "confidence") {
-    bounds <- t_interval(eta, error, gee_prediction_df(object, chunk), level)
-    ends <- lapply(1:2, function(k) restore(transform(bounds[, k])$mu))
-    fit <- cbind(fit, lwr = do.call(pmin, ends), upr = do.call(pmax, ends))
-  }
-  if (se.fit) {
-    list(fit = fit, se.fit = restore(error * abs(centre$slope)))
-  } else {
-    fit
-  }
+  rows <- gee_prediction_chunk(object, newdata, na.action)
+  eta <- linear_predictor(rows, object$core)
+  rows$eta <- replace(eta, is.nan(eta), NA)
+  result <- predict_means(
+    object,
+    rows,
+    if (with_errors) object$inference$covariance,
+    type == "response",
+    if (interval == "confidence") check_level(level),
+    gee_prediction_df(object, rows)
+  )
+  result <- lapply(result, napredict, omit = rows$na.action)
+  if (se.fit) result else result$fit
 }
 
 gee_prediction_chunk <- function(fit, newdata, na.action) {
@@ -105,7 +86,7 @@ gee_prediction_df <- function(fit, chunk) {
 #' @rdname predict.qgee
 #' @export
 fitted.qgee <- function(object, ...) {
-  check_rows_kept(object)
+  need_rows(object)
   napredict(object$na.action, object$fitted.values)
 }
 
@@ -116,7 +97,7 @@ residuals.qgee <- function(
   type = c("pearson", "response", "working"),
   ...
 ) {
-  check_rows_kept(object)
+  need_rows(object)
   residuals <- switch(
     check_choice(type, "type", c("pearson", "response", "working")),
     pearson = pearson_residuals(object),
@@ -124,87 +105,4 @@ residuals.qgee <- function(
     working = object$residuals
   )
   naresid(object$na.action, residuals)
-}
-
-#' Plot a GEE fit
-#'
-#' `"residuals"` shows Pearson residuals against fitted means. A line joins the
-#' mean residuals of groups of similar fitted values, and should stay near zero.
-#' `"coefficients"` shows the estimates with their confidence intervals.
-#'
-#' @param x A [qgee()] fit.
-#' @param which String: `"residuals"` or `"coefficients"`.
-#' @param level Number: the confidence level.
-#' @param ... Graphical parameters for [plot()].
-#' @return `x`, invisibly.
-#' @examples
-#' fit <- qgee(outcome ~ treat + baseline + age, binomial, respiratory_trial,
-#'   id = id, corstr = "exchangeable"
-#' )
-#' plot(fit)
-#' plot(fit, "coefficients")
-#' @export
-plot.qgee <- function(
-  x,
-  which = c("residuals", "coefficients"),
-  level = 0.95,
-  ...
-) {
-  which <- check_choice(which, "which", c("residuals", "coefficients"))
-  if (which == "residuals") {
-    plot_gee_residuals(x, list(...))
-  } else {
-    plot_gee_coefficients(x, level, list(...))
-  }
-  invisible(x)
-}
-
-plot_gee_residuals <- function(fit, given) {
-  check_rows_kept(fit)
-  used <- fit$prior.weights > 0
-  mu <- fit$fitted.values[used]
-  residual <- pearson_residuals(fit)[used]
-  defaults <- list(
-    xlab = "Fitted mean",
-    ylab = "Pearson residual",
-    col = "grey55",
-    pch = 20
-  )
-  do.call(
-    plot,
-    c(list(quote(mu), quote(residual)), utils::modifyList(defaults, given))
-  )
-  graphics::abline(h = 0, lty = 3)
-  groups <- min(20, max(2, length(mu) %/% 30))
-  group <- ceiling(rank(signif(mu, 10L)) * groups / length(mu))
-  graphics::lines(
-    tapply(mu, group, mean),
-    tapply(residual, group, mean),
-    type = "o",
-    pch = 19,
-    lwd = 2,
-    col = "firebrick"
-  )
-}
-
-plot_gee_coefficients <- function(fit, level, given) {
-  estimate <- fit$coefficients[!fit$aliased]
-  bounds <- confint(fit, level = level)[!fit$aliased, , drop = FALSE]
-  places <- rev(seq_along(estimate))
-  margins <- graphics::par("mai")
-  margins[2L] <- max(graphics::strwidth(names(estimate), "inches")) + 0.4
-  old <- graphics::par(mai = margins)
-  on.exit(graphics::par(old))
-  defaults <- list(
-    xlim = range(bounds, estimate, 0, na.rm = TRUE),
-    ylim = c(0.5, length(places) + 0.5),
-    yaxt = "n",
-    xlab = paste0("Estimate and ", 100 * level, "% interval"),
-    ylab = "",
-    pch = 19
-  )
-  do.call(plot, c(list(estimate, places), utils::modifyList(defaults, given)))
-  graphics::axis(2, places, names(estimate), las = 1)
-  graphics::abline(v = 0, lty = 3)
-  graphics::segments(bounds[, 1L], places, bounds[, 2L], places)
 }

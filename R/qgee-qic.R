@@ -29,7 +29,7 @@ qic <- function(...) {
   if (length(fits) == 0L) {
     abort("bad_argument", "`qic()` needs at least one fit.")
   }
-  lapply(fits, check_gee_fit)
+  lapply(fits, check_fit, "qgee", "...")
   check_same_gee_data(fits)
   parameters <- vapply(fits, `[[`, 0L, "rank")
   largest <- fits[[which.max(parameters)]]
@@ -50,15 +50,10 @@ qic <- function(...) {
 }
 
 gee_fit_labels <- function(arguments) {
-  labels <- names(arguments) %||% character(length(arguments))
-  for (k in which(!nzchar(labels))) {
-    labels[k] <- if (is.language(arguments[[k]])) {
-      deparse1(arguments[[k]])
-    } else {
-      k
-    }
-  }
-  make.unique(labels)
+  written <- vapply(arguments, is.language, NA)
+  defaults <- as.character(seq_along(arguments))
+  defaults[written] <- vapply(arguments[written], deparse1, "")
+  make.unique(fill_labels(names(arguments), defaults))
 }
 
 independence_trace <- function(fit) {

@@ -193,5 +193,3 @@ abort_gee_unsolved <- function(problem, solution, independent) {
   }
   abort_unsolved(problem, solution)
 }
-
-is_binomial <- function(engine) identical(engine$variance$name, "binomial")

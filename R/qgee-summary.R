@@ -147,19 +147,9 @@ confint.qgee <- function(object, parm, level = 0.95, vcov = NULL, ...) {
   if (!missing(parm)) {
     table <- table[match_columns(parm, object$coefficients), , drop = FALSE]
   }
-  bounds <- t_interval(table[, 1L], table[, 2L], table[, 3L], level)
-  tails <- 50 * (1 + c(-level, level))
-  dimnames(bounds) <- list(
-    rownames(table),
-    paste(format(tails, trim = TRUE, scientific = FALSE, digits = 3L), "%")
-  )
+  bounds <- wald_interval(table[, 1L], table[, 2L], table[, 3L], level)
+  rownames(bounds) <- rownames(table)
   bounds
-}
-
-t_interval <- function(estimate, error, df, level) {
-  check_number(level, "level", 0, 1, open = TRUE)
-  half <- error * qt((1 + level) / 2, df)
-  cbind(lwr = estimate - half, upr = estimate + half)
 }
 
 #' @export
@@ -176,7 +166,7 @@ dispersion.qgee <- function(fit, ...) fit$dispersion
 
 #' @export
 model.frame.qgee <- function(formula, ...) {
-  check_rows_kept(formula)
+  need_rows(formula)
   formula$model
 }
 
@@ -195,6 +185,6 @@ model.matrix.qgee <- function(object, data = model.frame(object), ...) {
 
 #' @export
 weights.qgee <- function(object, ...) {
-  check_rows_kept(object)
+  need_rows(object)
   naresid(object$na.action, object$prior.weights)
 }

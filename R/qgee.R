@@ -215,8 +215,7 @@ check_gee_family <- function(engine, spec) {
   ) {
     abort(
       "bad_family", "method = \"", spec$method,
-      "\" needs a binomial family with one of the ", "links ", enumerate(links),
-      "."
+      "\" needs a binomial family with one of the links ", enumerate(links), "."
     )
   }
   if (spec$odds_ratio && !is_binomial(engine)) {
@@ -226,14 +225,6 @@ check_gee_family <- function(engine, spec) {
     abort(
       "bad_argument", "corstr = \"", spec$corstr,
       "\" needs association = \"correlation\"."
-    )
-  }
-}
-
-check_gee_fit <- function(fit) {
-  if (!inherits(fit, "qgee")) {
-    abort(
-      "bad_argument", "A fit from qgee() is needed, not ", describe(fit), "."
     )
   }
 }

@@ -113,3 +113,8 @@ check_nested <- function(fits) {
     }
   }
 }
+
+offset_terms <- function(fit) {
+  variables <- as.list(attr(fit$terms, "variables"))[-1L]
+  c(variables[attr(fit$terms, "offset")], fit$call[["offset"]])
+}

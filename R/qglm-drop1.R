@@ -28,18 +28,7 @@
 drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
   refuse_covariance(...names())
   labels <- attr(fit_terms(object), "term.labels")
-  scope <- if (missing(scope)) {
-    drop.scope(object)
-  } else {
-    scope_labels(object, scope)
-  }
-  dropped <- match_terms(scope, object$terms)
-  if (anyNA(dropped)) {
-    abort(
-      "bad_argument", "`scope` has terms that the model lacks: ",
-      enumerate(scope[is.na(dropped)]), "."
-    )
-  }
+  dropped <- dropped_terms(object, scope)
   selection <- plan_selection(object, scale, test, k)
   with_fit_source(object, function(source) {
     reference <- selection$reference %||% object

@@ -60,9 +60,10 @@ predict.qglm <- function(
     predict_means(
       object,
       rows,
-      covariance,
+      covariance$matrix,
       type == "response",
-      if (bounded) level
+      if (bounded) level,
+      interval_df(object, rows, covariance)
     )
   }
   result <- lapply(result, function(x) {
@@ -82,12 +83,6 @@ predict.qglm <- function(
   c(result, residual.scale = sqrt(dispersion %||% dispersion.qglm(object)))
 }
 
-stored_prediction <- function(fit, type) {
-  need_rows(fit)
-  name <- if (type == "link") "linear.predictors" else "fitted.values"
-  restore_rows(fit, fit[[name]], napredict)
-}
-
 # A chunk, with its linear predictor `eta`.
 predicted_rows <- function(fit, newdata, na.action) {
   if (is.null(newdata)) {
@@ -102,54 +97,12 @@ predicted_rows <- function(fit, newdata, na.action) {
   rows
 }
 
-#' @param covariance The value of `fit_covariance()`, or NULL for no errors.
-#' @param level Number, or NULL for no interval.
-#' @noRd
-predict_means <- function(fit, rows, covariance, response, level) {
-  engine <- if (response) fit_engine(fit)
-  link <- if (response) link_values(engine, rows$eta)
-  value <- setNames(link$mu %||% rows$eta, rows$row_names)
-  if (is.null(covariance)) {
-    return(list(fit = value))
-  }
-  error <- prediction_errors(rows, fit$core$basis, covariance$matrix)
-  error[!is.finite(rows$eta)] <- NA
-  if (!is.null(level)) {
-    df <- interval_df(fit, rows, covariance)
-    ends <- wald_interval(rows$eta, error, df, level)
-    if (response) {
-      ends <- mean_interval(engine, rows$eta, ends)
-    }
-    value <- cbind(fit = value, lwr = ends[, 1L], upr = ends[, 2L])
-  }
-  list(
-    fit = value,
-    se.fit = setNames(error * abs(link$slope %||% 1), rows$row_names)
-  )
-}
-
 interval_df <- function(fit, rows, covariance) {
   if (is.null(covariance$clusters) || rows$n > 1000L) {
     return(least_df(fit, covariance))
   }
   contrasts <- t(core_expand(rows, fit$core$basis, runtime()))
   contrast_df(fit, replace(contrasts, !is.finite(contrasts), 0))
-}
-
-# A power link is monotone only on one side of zero, and no mean lies outside
-# the support.
-mean_interval <- function(engine, eta, ends) {
-  if ((engine$link$exponent %||% 1) != 1) {
-    crossed <- which(ends * eta <= 0)
-    ends[crossed] <- cbind(eta, eta)[crossed] * 1e-300
-  }
-  means <- matrix(link_values(engine, as.vector(ends))$mu, ncol = 2L)
-  if (isTRUE(engine$link$exponent < 0)) {
-    means[crossed] <- cbind(eta, eta)[crossed] * Inf
-  }
-  bounds <- support_bounds[[engine$variance$support]]
-  means <- pmin(pmax(means, bounds[1L]), bounds[2L])
-  cbind(pmin(means[, 1L], means[, 2L]), pmax(means[, 1L], means[, 2L]))
 }
 
 # As in predict.lm(), terms are centred if there is an intercept.

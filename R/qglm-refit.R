@@ -45,11 +45,6 @@ refit_if_valid <- function(problem, columns) {
   })
 }
 
-pick_columns <- function(chunk, columns) {
-  chunk$columns <- as.integer(columns)
-  chunk
-}
-
 # The elements of a fit that tests need, without its values per row.
 describe_solution <- function(problem, solution) {
   core <- solution[c("basis", "coordinates", "information")]

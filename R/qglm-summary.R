@@ -123,17 +123,6 @@ fit_notes <- function(fit, estimated = estimates_dispersion(fit)) {
   )
 }
 
-aliased_names <- function(fit) {
-  names(fit$coefficients)[fit$aliased] %||% which(fit$aliased)
-}
-
-print_heading <- function(x) {
-  if (!is.null(x[["call"]])) {
-    cat("Call:", deparse(x$call, nlines = 8L), "", sep = "\n")
-  }
-  cat("Family: ", family_label(x$family), "\n\nCoefficients:\n", sep = "")
-}
-
 print_footing <- function(x, dispersion, estimated, notes, digits) {
   number <- function(value) format(value, digits = digits + 1L)
   cat(

@@ -48,3 +48,17 @@ match_terms <- function(labels, terms) {
   )
   match(wanted, variables(terms))
 }
+
+# The numbers of the terms that drop1() is to test.
+dropped_terms <- function(fit, scope) {
+  terms <- fit_terms(fit)
+  labels <- if (missing(scope)) drop.scope(terms) else scope_labels(fit, scope)
+  dropped <- match_terms(labels, terms)
+  if (anyNA(dropped)) {
+    abort(
+      "bad_argument", "`scope` has terms that are not in the model: ",
+      enumerate(labels[is.na(dropped)]), "."
+    )
+  }
+  dropped
+}

@@ -15,3 +15,9 @@ nearly_equal <- function(x, y, tolerance) {
 as_count <- function(x) if (x <= .Machine$integer.max) as.integer(x) else x
 
 elements <- function(models, name) vapply(models, `[[`, 0, name)
+
+`%||%` <- function(x, default) if (is.null(x)) default else x
+
+take_rows <- function(x, rows) {
+  if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+}

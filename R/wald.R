@@ -69,3 +69,41 @@ wald_test <- function(model, covariance, contrasts) {
   known <- cluster_wald_test(model, covariance$matrix, contrasts, df = Inf)
   f_test(known[["statistic"]], ncol(contrasts), covariance$df[1L])
 }
+
+#' The small-sample Wald test that some contrasts have given values
+#'
+#' Hotelling's T-squared approximation of Tipton and Pustejovsky (2015).
+#'
+#' @param covariance Matrix: the covariance of the coordinates.
+#' @param contrasts As for `joint_df()`.
+#' @param df Number: the degrees of freedom of the covariance; Inf if known.
+#' @param null Numbers: the contrasts' values under the hypothesis.
+#' @return The numbers `df1`, `df2`, `statistic` (F) and `p.value`. All but the
+#'   first are NA if the clusters are too few for the test, or if the
+#'   covariance is blind to a contrast.
+#' @noRd
+cluster_wald_test <- function(
+  sandwich,
+  covariance,
+  contrasts,
+  df = joint_df(sandwich, contrasts),
+  null = 0
+) {
+  q <- ncol(contrasts)
+  result <- c(df1 = q, df2 = NA, statistic = NA, p.value = NA)
+  blind <- any(blind_contrasts(covariance, contrasts))
+  if (q == 0L || blind || !isTRUE(df > q - 1)) {
+    return(result)
+  }
+  spread <- crossprod(contrasts, covariance %*% contrasts)
+  errors <- sqrt(diag(spread))
+  correlation <- spread / tcrossprod(errors)
+  if (anyNA(correlation) || rcond(correlation) < 1e-13) {
+    return(result)
+  }
+  z <- (crossprod(contrasts, sandwich$core$coordinates) - null) / errors
+  statistic <- sum(z * solve(correlation, z)) / q * (1 - (q - 1) / df)
+  df <- df - q + 1
+  result[-1L] <- c(df, statistic, pf(statistic, q, df, lower.tail = FALSE))
+  result
+}

@@ -88,3 +88,14 @@ fill_labels <- function(labels, defaults) {
   blank <- which(is.na(labels) | !nzchar(labels))
   replace(labels, blank, defaults[blank])
 }
+
+aliased_names <- function(fit) {
+  names(fit$coefficients)[fit$aliased] %||% which(fit$aliased)
+}
+
+print_heading <- function(x) {
+  if (!is.null(x[["call"]])) {
+    cat("Call:", deparse(x$call, nlines = 8L), "", sep = "\n")
+  }
+  cat("Family: ", family_label(x$family), "\n\nCoefficients:\n", sep = "")
+}

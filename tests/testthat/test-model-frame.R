@@ -27,3 +27,22 @@ test_that("a model that cannot be read names the cause", {
   bad(qglm_fit(iris[4:5], iris[[1]]), "not numeric: `Species`")
   bad(qglm_fit(matrix("a"), 1), "a character one")
 })
+
+test_that("sorting a data.table in place leaves its fits alone", {
+  skip_if_not_installed("data.table")
+  rows <- data.table::as.data.table(overdispersed_rows())
+  fits <- list(
+    qglm(y ~ x * z + offset(o), quasipoisson, rows, weights = w),
+    qgee(y ~ x * z + offset(o), quasipoisson, rows, weights = w, id = id)
+  )
+  answers <- function() {
+    list(
+      vcov(fits[[1]], type = "HC3"),
+      vcov(fits[[2]], type = "CR0"),
+      lapply(fits, residuals)
+    )
+  }
+  before <- answers()
+  data.table::setorderv(rows, "x")
+  expect_identical(answers(), before)
+})

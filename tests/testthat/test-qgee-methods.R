@@ -163,3 +163,15 @@ test_that("variance_parameter() gives the estimate under independence", {
   expect_same_gee(update(fit, family = quasi_power(expected[[1]])), fit, 1e-7)
   expect_null(variance_parameter(binary_gee(data)))
 })
+
+test_that("an interval holds its mean when the link's interval crosses zero", {
+  fit <- qgee(uptake ~ conc, Gamma, CO2, id = Plant)
+  far <- data.frame(conc = -0.99 * coef(fit)[[1]] / coef(fit)[[2]])
+  link <- predict(fit, far, interval = "confidence")
+  expect_lt(link[, "lwr"], 0)
+  expect_equal(
+    c(predict(fit, far, "response", interval = "confidence")),
+    c(1 / link[, "fit"], 1 / link[, "upr"], Inf),
+    ignore_attr = TRUE
+  )
+})
