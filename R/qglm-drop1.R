@@ -30,9 +30,9 @@ drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
   labels <- attr(fit_terms(object), "term.labels")
   dropped <- dropped_terms(object, scope)
   selection <- plan_selection(object, scale, test, k)
+  selection$reference <- selection$reference %||% object
   with_fit_source(object, function(source) {
-    reference <- selection$reference %||% object
-    problem <- fit_problem(object, source, reference$family)
+    problem <- fit_problem(object, source, selection$reference$family)
     full <- own_model(object, problem)
     models <- each_refit(dropped, function(term) {
       refit_if_valid(problem, which(source$assign != term))
@@ -40,7 +40,6 @@ drop1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
     tests <- each_refit(models, function(model) {
       nested_test(problem, model, full, selection)
     })
-    selection$reference <- reference
     single_term_table(
       object,
       problem,
@@ -67,9 +66,10 @@ add1.qglm <- function(object, scope, scale = 0, test = NULL, k = 2, ...) {
   }
   wider <- terms(with_terms(object, scope))
   own <- c(0L, match_terms(attr(object$terms, "term.labels"), wider))
-  selection <- plan_selection(object, scale, test, k)
+  plan <- plan_selection(object, scale, test, k)
   with_fit_source(object, changes = list(formula = wider), function(source) {
-    selection$reference <- selection$reference %||% widest_model(object, source)
+    selection <- plan
+    selection$reference <- plan$reference %||% widest_model(object, source)
     problem <- fit_problem(object, source, selection$reference$family)
     base <- refit(problem, which(source$assign %in% own))
     models <- each_refit(match_terms(scope, wider), function(term) {
