@@ -103,7 +103,7 @@ is_type_three <- function(mod, type, singular.ok) {
 }
 
 car_wald_tests <- function(fit, marginal, test, covariance) {
-  wald <- getS3method("Anova", "default", envir = asNamespace("car"))
+  wald <- utils::getS3method("Anova", "default", envir = asNamespace("car"))
   type <- if (marginal) "III" else "II"
   wald(fit, type, test, vcov. = covariance, singular.ok = TRUE)
 }

@@ -57,7 +57,7 @@ cooks.distance.qglm <- function(
 ) {
   # The rank counts coefficients that diverge.
   model$rank <- sum(!model$core$basis$aliased)
-  getS3method("cooks.distance", "glm")(model, infl, ...)
+  utils::getS3method("cooks.distance", "glm")(model, infl, ...)
 }
 
 #' @rdname influence.qglm
