@@ -76,11 +76,17 @@ build_frame <- function(model, drop_levels = TRUE) {
     "bad_data",
     "The model's variables cannot be read"
   )
-  # A data.table is sorted and edited in place, which would change the fit.
-  if (inherits(model$data, "data.table") && is.null(attr(frame, "na.action"))) {
+  if (may_change_in_place(model$data) && is.null(attr(frame, "na.action"))) {
     frame <- frame_rows(frame, seq_len(nrow(frame)))
   }
   if (drop_levels) drop_unused_levels(frame) else frame
+}
+
+# A data.table is sorted and edited in place, which would change the fit. Loose
+# variables, as in `rows$y ~ rows$x`, may be the columns of one.
+may_change_in_place <- function(data) {
+  inherits(data, "data.table") ||
+    (!is.data.frame(data) && isNamespaceLoaded("data.table"))
 }
 
 as_action <- function(x) if (is.character(x)) match.fun(x) else x

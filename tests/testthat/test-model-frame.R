@@ -33,12 +33,14 @@ test_that("sorting a data.table in place leaves its fits alone", {
   rows <- data.table::as.data.table(overdispersed_rows())
   fits <- list(
     qglm(y ~ x * z + offset(o), quasipoisson, rows, weights = w),
-    qgee(y ~ x * z + offset(o), quasipoisson, rows, weights = w, id = id)
+    qgee(y ~ x * z + offset(o), quasipoisson, rows, weights = w, id = id),
+    with(rows, qglm(y ~ x + z, quasipoisson))
   )
   answers <- function() {
     list(
       vcov(fits[[1]], type = "HC3"),
       vcov(fits[[2]], type = "CR0"),
+      vcov(fits[[3]], type = "HC3"),
       lapply(fits, residuals)
     )
   }
