@@ -171,7 +171,7 @@ class Iteration {
                                                     : Curvature::expected;
     }
     const double passes = std::log(tolerance_ / decrement_) / std::log(rate);
-    if (worth_reusing() && rate < 0.5 && passes < 1.5 * cost + 4) {
+    if (worth_reusing() && rate < 0.5 && passes < cost + 1) {
       return Curvature::none;
     }
     return traits_.has_observed && solution_.iterations > 0
