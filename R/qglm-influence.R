@@ -7,6 +7,10 @@
 #' no leverage and no influence, and coefficients that diverge have `NA`
 #' changes.
 #'
+#' The changes in the coefficients and in `sigma` follow `glm()` in the R that
+#' is running: they come from Pearson residuals since R 4.6, and from deviance
+#' residuals before.
+#'
 #' @param model A [qglm()] fit.
 #' @param do.coef Logical: whether to give each row's effect on the
 #'   coefficients.
@@ -22,7 +26,13 @@
 influence.qglm <- function(model, do.coef = TRUE, ...) {
   chunk <- fit_chunk(model, separated = FALSE)
   hat <- leverages(model, chunk)
-  residuals <- deviance_residuals(model)
+  deviance <- deviance_residuals(model)
+  by_pearson <- has_pearson_influence()
+  residuals <- if (by_pearson) {
+    bare(model$residuals * sqrt(model$weights))
+  } else {
+    deviance
+  }
   deleted <- replace(residuals / (1 - hat), hat == 1, 0)
   total <- sum(residuals^2)
   variances <- (total - residuals * deleted) / (model$df.residual - 1)
@@ -33,11 +43,12 @@ influence.qglm <- function(model, do.coef = TRUE, ...) {
     if (check_flag(do.coef, "do.coef")) {
       list(coefficients = report(coefficient_changes(model, chunk, deleted), 0))
     },
+    list(sigma = report(sigma, sqrt(total / model$df.residual))),
+    if (by_pearson) list(wt.res = report(residuals, NA)),
     list(
-      sigma = report(sigma, sqrt(total / model$df.residual)),
-      dev.res = report(residuals, NA),
+      dev.res = report(deviance, NA),
       pear.res = report(bare(pearson_residuals(model)), NA)
-    )
+    )[if (by_pearson) 2:1 else 1:2]
   )
 }
 
@@ -68,8 +79,14 @@ dfbeta.qglm <- function(model, infl = influence(model), ...) infl$coefficients
 #' @export
 dfbetas.qglm <- function(model, infl = influence(model), ...) {
   errors <- sqrt(diag(vcov(model, complete = FALSE, dispersion = 1)))
+  known <- fixed_dispersion(model$family)
+  if (has_pearson_influence() && !is.na(known)) {
+    infl$sigma[] <- sqrt(known)
+  }
   infl$coefficients / outer(infl$sigma, errors)
 }
+
+has_pearson_influence <- function() getRversion() >= "4.6.0"
 
 # A value for every stored row.
 leverages <- function(fit, chunk) {

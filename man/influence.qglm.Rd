@@ -41,6 +41,10 @@ The diagnostics of \code{\link[=influence.measures]{influence.measures()}}, with
 As for a \code{glm()} fit, rows of zero weight are left out. Separated rows have
 no leverage and no influence, and coefficients that diverge have \code{NA}
 changes.
+
+The changes in the coefficients and in \code{sigma} follow \code{glm()} in the R that
+is running: they come from Pearson residuals since R 4.6, and from deviance
+residuals before.
 }
 \examples{
 fit <- qglm(dist ~ log(speed), quasipoisson, cars)

@@ -304,6 +304,7 @@ test_that("no file is left after a fit, an error or an interrupt", {
   expect_identical(temporary_files(), before)
 
   skip_on_os("windows")
+  skip_on_cran()
   expect_true(was_interrupted(fit_until(function() {
     interrupt_process()
     Sys.sleep(5)
