@@ -1,9 +1,10 @@
 #include "covariance/sandwich.h"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "matrix/decompositions.h"
 
 namespace quasifit {
 namespace {

@@ -1,11 +1,10 @@
 #include "gee/correlation.h"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 
 #include "gee/moments.h"
+#include "matrix/decompositions.h"
 
 namespace quasifit {
 namespace {

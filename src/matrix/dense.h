@@ -2,10 +2,10 @@
 #ifndef QUASIFIT_MATRIX_DENSE_H
 #define QUASIFIT_MATRIX_DENSE_H
 
-#include <Eigen/Core>
 #include <vector>
 
 #include "kernel/runtime.h"
+#include "matrix/eigen.h"
 
 namespace quasifit {
 
