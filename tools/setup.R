@@ -12,6 +12,8 @@ if (any(getOption("repos") == "@CRAN@")) {
 if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
   Sys.setenv(MAKEFLAGS = "-j2")
 }
+# testthat needs fs, which would otherwise ask for a system library.
+Sys.setenv(USE_BUNDLED_LIBUV = "1")
 
 # The least version of each package in these fields of DESCRIPTION.
 declared <- function(fields) {
