@@ -183,9 +183,9 @@ nobs.qglm <- function(object, ...) as_count(object$survey$rows)
 
 #' @export
 logLik.qglm <- function(object, ...) {
-  # Families have had a `dispersion` since R 4.3.
-  has_scale <- anyNA(object$family[["dispersion"]]) ||
-    object$family$family[1L] %in% scale_families
+  # glm() has counted a family's unknown `dispersion` since R 4.3.
+  has_scale <- object$family$family[1L] %in% scale_families ||
+    (anyNA(object$family[["dispersion"]]) && getRversion() >= "4.3.0")
   df <- object$rank + has_scale
   structure(df - object$aic / 2, nobs = nobs(object), df = df, class = "logLik")
 }
