@@ -1,7 +1,23 @@
 # Line coverage of the R and C++ source by the tests. Fails under 95%.
 
 Sys.setenv(NOT_CRAN = "true")
+scratch <- tempfile()
+
+# A worker that a test ends can leave half a trace, which covr cannot merge.
+run_tests <- bquote({
+  testthat::test_dir(
+    .(normalizePath("tests/testthat")),
+    package = "quasifit",
+    load_package = "installed"
+  )
+  for (trace in Sys.glob(file.path(.(scratch), "covr_trace_*"))) {
+    tryCatch(readRDS(trace), error = function(e) unlink(trace))
+  }
+})
 coverage <- covr::package_coverage(
+  type = "none",
+  code = deparse(run_tests),
+  install_path = scratch,
   line_exclusions = c("R/RcppExports.R", "src/RcppExports.cpp")
 )
 lines <- covr::tally_coverage(coverage)
